@@ -1,0 +1,73 @@
+import { ShmError } from './errors.js';
+
+/** A value as an error message shows it. */
+export function describeValue(value: unknown): string {
+  if (typeof value === 'string') return JSON.stringify(value.slice(0, 60));
+  if (Array.isArray(value)) return `an array of ${value.length}`;
+  if (typeof value === 'function') return 'a function';
+  return typeof value === 'object' && value !== null ? 'an object' : String(value);
+}
+
+/** The error for argument `name`, which holds `value` but must be `expected`. */
+export function invalidArgument(name: string, value: unknown, expected: string): ShmError {
+  return new ShmError(
+    'INVALID_ARGUMENT',
+    `${name} must be ${expected}; got ${describeValue(value)}`,
+  );
+}
+
+function describeRange(min: number, max: number): string {
+  if (max < Infinity) return ` from ${min} to ${max}`;
+  return min > -Infinity ? ` of at least ${min}` : '';
+}
+
+/** Returns `value` if it is a whole number in `[min, max]`. */
+export function checkInteger(
+  name: string,
+  value: number,
+  min: number,
+  max: number = Infinity,
+): number {
+  if (Number.isSafeInteger(value) && value >= min && value <= max) return value;
+  throw invalidArgument(name, value, `a whole number${describeRange(min, max)}`);
+}
+
+/** Returns `value` if it is a finite number in `[min, max]`. */
+export function checkNumber(
+  name: string,
+  value: number,
+  min: number = -Infinity,
+  max: number = Infinity,
+): number {
+  if (Number.isFinite(value) && value >= min && value <= max) return value;
+  throw invalidArgument(name, value, `a finite number${describeRange(min, max)}`);
+}
+
+/** Returns `value` if it is finite and above zero. */
+export function checkPositive(name: string, value: number): number {
+  if (Number.isFinite(value) && value > 0) return value;
+  throw invalidArgument(name, value, 'a finite number above 0');
+}
+
+/** Returns `value` if it is one of `choices`. */
+export function checkChoice<T>(name: string, value: T, choices: readonly T[]): T {
+  if (choices.includes(value)) return value;
+  throw invalidArgument(name, value, `one of ${choices.map(describeValue).join(', ')}`);
+}
+
+/** Checks that the list `values` has one entry for each of `count` things called `unit`. */
+export function checkLength(
+  name: string,
+  values: ArrayLike<unknown>,
+  count: number,
+  unit: string,
+): void {
+  if (typeof values !== 'object' || typeof values?.length !== 'number') {
+    throw invalidArgument(name, values, `an array with one entry for each ${unit}`);
+  }
+  if (values.length === count) return;
+  throw new ShmError(
+    'SHAPE_MISMATCH',
+    `${name} has ${values.length} entries, but needs one for each ${unit}: ${count}`,
+  );
+}

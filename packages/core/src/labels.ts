@@ -1,0 +1,26 @@
+import { invalidArgument } from './checks.js';
+
+/** A class or recording name. It comes back exactly as given: `1` and `'1'` differ. */
+export type Label = string | number;
+
+/** Returns `label` if it is a string or a finite number. */
+export function checkLabel(name: string, label: Label): Label {
+  if (typeof label === 'string' || Number.isFinite(label)) return label;
+  throw invalidArgument(name, label, 'a string or a finite number');
+}
+
+/** The distinct labels in order of first appearance, and each label's index among them. */
+export function encodeLabels<L extends Label>(
+  labels: ArrayLike<L>,
+  name: string = 'labels',
+): { classes: L[]; indices: number[] } {
+  const seen = new Map<L, number>();
+  const indices = Array.from(labels, (label, i) => {
+    if (!seen.has(label)) {
+      checkLabel(`${name}[${i}]`, label);
+      seen.set(label, seen.size);
+    }
+    return seen.get(label) as number;
+  });
+  return { classes: [...seen.keys()], indices };
+}

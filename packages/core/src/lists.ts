@@ -1,0 +1,31 @@
+/** `[0, 1, …, count - 1]`. */
+export function range(count: number): number[] {
+  return Array.from({ length: count }, (_, i) => i);
+}
+
+/** The entries of `values` at `indices`. */
+export function pick<T>(values: ArrayLike<T>, indices: readonly number[]): T[] {
+  return indices.map((index) => values[index]);
+}
+
+/** Items by key, both in order of first appearance. */
+export function groupBy<T, K>(items: Iterable<T>, keyOf: (item: T) => K): Map<K, T[]> {
+  const groups = new Map<K, T[]>();
+  for (const item of items) {
+    const key = keyOf(item);
+    const group = groups.get(key);
+    if (group) group.push(item);
+    else groups.set(key, [item]);
+  }
+  return groups;
+}
+
+/** An object with the same keys and transformed values. */
+export function mapValues<T, U>(
+  object: Readonly<Record<string, T>>,
+  transform: (value: T, key: string) => U,
+): Record<string, U> {
+  return Object.fromEntries(
+    Object.entries(object).map(([key, value]) => [key, transform(value, key)]),
+  );
+}

@@ -1,0 +1,143 @@
+import { checkLength } from './checks.js';
+import { ShmError } from './errors.js';
+import { range } from './lists.js';
+import { describeShape, flatten, isNdArray, type NumericArray } from './signals.js';
+import { argmax, dot, sum } from './statistics.js';
+
+/** A dense row-major table, such as a row of features for each record. Plain data. */
+export type Matrix = {
+  readonly rows: number;
+  readonly columns: number;
+  readonly data: Float64Array;
+};
+
+/** A matrix of zeros. */
+export function createMatrix(rows: number, columns: number): Matrix {
+  return { rows, columns, data: new Float64Array(rows * columns) };
+}
+
+/** Copies a list of rows, or a two-dimensional `ndarray`. */
+export function toMatrix(values: readonly ArrayLike<number>[] | NumericArray): Matrix {
+  if (isNdArray(values)) {
+    if (values.shape.length !== 2) {
+      throw new ShmError(
+        'SHAPE_MISMATCH',
+        `values must be shaped [row, column]; got ${describeShape(values.shape)}`,
+      );
+    }
+    return { rows: values.shape[0], columns: values.shape[1], data: flatten(values) };
+  }
+  const matrix = createMatrix(values.length, values[0]?.length ?? 0);
+  for (const [i, row] of values.entries()) {
+    checkLength(`values[${i}]`, row, matrix.columns, 'column');
+    matrix.data.set(row, i * matrix.columns);
+  }
+  return matrix;
+}
+
+/** One row, as a view that writes through. */
+export function rowOf({ data, columns }: Matrix, row: number): Float64Array {
+  return data.subarray(row * columns, (row + 1) * columns);
+}
+
+/** Every row, as views that write through. */
+export function rowsOf(matrix: Matrix): Float64Array[] {
+  return range(matrix.rows).map((row) => rowOf(matrix, row));
+}
+
+/** A copy of the rows at `indices`. */
+export function selectRows(matrix: Matrix, indices: readonly number[]): Matrix {
+  const result = createMatrix(indices.length, matrix.columns);
+  for (const [i, row] of indices.entries()) result.data.set(rowOf(matrix, row), i * matrix.columns);
+  return result;
+}
+
+/** The rows of several matrices, one under the other. */
+export function stackRows(...matrices: readonly Matrix[]): Matrix {
+  return toMatrix(matrices.flatMap(rowsOf));
+}
+
+/** A matrix of the same shape with transformed entries. */
+export function mapMatrix(
+  matrix: Matrix,
+  transform: (value: number, row: number, column: number) => number,
+): Matrix {
+  const { rows, columns, data } = matrix;
+  const result = createMatrix(rows, columns);
+  for (let r = 0, at = 0; r < rows; r++) {
+    for (let c = 0; c < columns; c++, at++) result.data[at] = transform(data[at], r, c);
+  }
+  return result;
+}
+
+/** A transposed copy. */
+export function transpose({ rows, columns, data }: Matrix): Matrix {
+  return mapMatrix(createMatrix(columns, rows), (_, r, c) => data[c * columns + r]);
+}
+
+/** `a · bᵀ`: the inner product of every row of `a` with every row of `b`. */
+export function multiplyTransposed(a: Matrix, b: Matrix): Matrix {
+  const result = createMatrix(a.rows, b.rows);
+  const [depth, left, right, out] = [a.columns, a.data, b.data, result.data];
+  let j = 0;
+  // Four rows of b at a time stay in cache and keep four sums in flight.
+  for (; j + 4 <= b.rows; j += 4) {
+    const b0 = j * depth;
+    const b1 = b0 + depth;
+    const b2 = b1 + depth;
+    const b3 = b2 + depth;
+    for (let i = 0; i < a.rows; i++) {
+      let s0 = 0;
+      let s1 = 0;
+      let s2 = 0;
+      let s3 = 0;
+      for (let k = 0, at = i * depth; k < depth; k++) {
+        const x = left[at + k];
+        s0 += x * right[b0 + k];
+        s1 += x * right[b1 + k];
+        s2 += x * right[b2 + k];
+        s3 += x * right[b3 + k];
+      }
+      const at = i * b.rows + j;
+      out[at] = s0;
+      out[at + 1] = s1;
+      out[at + 2] = s2;
+      out[at + 3] = s3;
+    }
+  }
+  for (; j < b.rows; j++) {
+    for (let i = 0; i < a.rows; i++) out[i * b.rows + j] = dot(rowOf(a, i), rowOf(b, j));
+  }
+  return result;
+}
+
+/** The mean row of each group. A group with no rows gets NaN; rows of group -1 are left out. */
+export function groupMeans(matrix: Matrix, groups: ArrayLike<number>, groupCount: number): Matrix {
+  const { rows, columns, data } = matrix;
+  const sums = createMatrix(groupCount, columns);
+  const counts = new Float64Array(groupCount);
+  for (let r = 0; r < rows; r++) {
+    if (groups[r] < 0) continue;
+    counts[groups[r]]++;
+    for (let c = 0; c < columns; c++) sums.data[groups[r] * columns + c] += data[r * columns + c];
+  }
+  return mapMatrix(sums, (total, group) => total / counts[group]);
+}
+
+/** The mean of each column. */
+export function columnMeans(matrix: Matrix): Float64Array {
+  return groupMeans(matrix, new Uint8Array(matrix.rows), 1).data;
+}
+
+/** The column of each row's largest entry. */
+export function argmaxRows(matrix: Matrix): number[] {
+  return rowsOf(matrix).map(argmax);
+}
+
+/** Each row of scores as probabilities. */
+export function softmaxRows(scores: Matrix): Matrix {
+  const peaks = rowsOf(scores).map((row) => row[argmax(row)]);
+  const weights = mapMatrix(scores, (score, row) => Math.exp(score - peaks[row]));
+  const totals = rowsOf(weights).map(sum);
+  return mapMatrix(weights, (weight, row) => weight / totals[row]);
+}

@@ -1,0 +1,70 @@
+import { checkLength } from './checks.js';
+import { ShmError } from './errors.js';
+import type { Label } from './labels.js';
+import { mean, sum } from './statistics.js';
+
+/** Decisions, in which `null` is a record that could not be decided. It counts as wrong. */
+export type Predicted<L extends Label> = ArrayLike<L | null>;
+
+/** How often each true class (row) was given each label (column). */
+export interface ConfusionMatrix<L extends Label = Label> {
+  readonly classes: L[];
+  readonly counts: number[][];
+  /** For each true class, its records that got no decision. */
+  readonly undecided: number[];
+}
+
+function checkPairs(actual: ArrayLike<Label>, predicted: Predicted<Label>): void {
+  checkLength('predicted', predicted, actual.length, 'true label');
+  if (actual.length === 0) throw new ShmError('NOT_ENOUGH_DATA', 'actual has no labels to score');
+}
+
+/** The fraction of decisions that are right. */
+export function accuracy<L extends Label>(actual: ArrayLike<L>, predicted: Predicted<L>): number {
+  checkPairs(actual, predicted);
+  return mean(Array.from(actual, (label, i) => Number(label === predicted[i])));
+}
+
+/** Counts decisions. Classes come in `order`, then in order of first appearance. */
+export function confusionMatrix<L extends Label>(
+  actual: ArrayLike<L>,
+  predicted: Predicted<L>,
+  order: readonly L[] = [],
+): ConfusionMatrix<L> {
+  checkPairs(actual, predicted);
+  const classes = [...new Set([...order, ...Array.from(actual), ...Array.from(predicted)])].filter(
+    (label) => label !== null,
+  );
+  const index = new Map(classes.map((label, i) => [label, i]));
+  const counts = classes.map(() => classes.map(() => 0));
+  const undecided = classes.map(() => 0);
+  for (let i = 0; i < actual.length; i++) {
+    const row = index.get(actual[i]) as number;
+    const decision = predicted[i];
+    if (decision === null) undecided[row]++;
+    else counts[row][index.get(decision) as number]++;
+  }
+  return { classes, counts, undecided };
+}
+
+/** For each class that occurs in `actual`, the fraction of its records that were found. */
+export function perClassRecall<L extends Label>(
+  actual: ArrayLike<L>,
+  predicted: Predicted<L>,
+): Map<L, number> {
+  const { classes, counts, undecided } = confusionMatrix(actual, predicted);
+  const recalls = classes.map(
+    (label, k) => [label, counts[k][k] / (sum(counts[k]) + undecided[k])] as const,
+  );
+  return new Map(recalls.filter(([, recall]) => !Number.isNaN(recall)));
+}
+
+/** The mean F1 score over the classes that occur on either side, as scikit-learn's. */
+export function macroF1<L extends Label>(actual: ArrayLike<L>, predicted: Predicted<L>): number {
+  const { counts, undecided } = confusionMatrix(actual, predicted);
+  return mean(
+    counts.map(
+      (row, k) => (2 * row[k]) / (sum(row) + undecided[k] + sum(counts.map((other) => other[k]))),
+    ),
+  );
+}

@@ -1,0 +1,40 @@
+import { ShmError } from './errors.js';
+import { columnMeans, type Matrix, mapMatrix } from './matrix.js';
+
+/** The centre and spread of each feature. Plain data. */
+export type Scaling = {
+  readonly mean: Float64Array;
+  /** The standard deviation, or 1 for a constant feature. */
+  readonly scale: Float64Array;
+};
+
+/** The mean and (population) standard deviation of each column. */
+export function scalingOf(features: Matrix): Scaling {
+  if (features.rows === 0)
+    throw new ShmError('NOT_ENOUGH_DATA', 'features has no rows to standardise');
+  const mean = columnMeans(features);
+  const variance = columnMeans(mapMatrix(features, (value, _, c) => (value - mean[c]) ** 2));
+  // The mean of equal numbers is off by rounding, which must not be scaled up as if it were spread.
+  const scale = variance.map((v, c) =>
+    Math.sqrt(v) > 1e-11 * Math.abs(mean[c]) ? Math.sqrt(v) : 1,
+  );
+  return { mean, scale };
+}
+
+/**
+ * Centres and scales each column, by its own statistics or by those of other data.
+ * @example
+ * const scaledTest = standardise(test, scalingOf(train));
+ */
+export function standardise(
+  features: Matrix,
+  { mean, scale }: Scaling = scalingOf(features),
+): Matrix {
+  if (features.columns !== mean.length) {
+    throw new ShmError(
+      'SHAPE_MISMATCH',
+      `features has ${features.columns} columns, but the scaling has ${mean.length}`,
+    );
+  }
+  return mapMatrix(features, (value, _, c) => (value - mean[c]) / scale[c]);
+}

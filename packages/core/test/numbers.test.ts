@@ -1,0 +1,88 @@
+import {
+  accuracy,
+  confusionMatrix,
+  createRandom,
+  macroF1,
+  mean,
+  multiplyTransposed,
+  perClassRecall,
+  quantile,
+  range,
+  scalingOf,
+  softmaxRows,
+  standardDeviation,
+  standardise,
+  toMatrix,
+} from '@shm/core';
+import fc from 'fast-check';
+import { expect, test } from 'vitest';
+
+test('metrics match a count made by hand', () => {
+  const actual = ['a', 'a', 'a', 'b', 'b', 1];
+  const predicted = ['a', 'a', 'b', 'b', null, '1'];
+  expect(accuracy(actual, predicted)).toBe(0.5);
+  expect(confusionMatrix(actual, predicted)).toEqual({
+    classes: ['a', 'b', 1, '1'],
+    counts: [
+      [2, 1, 0, 0],
+      [0, 1, 0, 0],
+      [0, 0, 0, 1],
+      [0, 0, 0, 0],
+    ],
+    undecided: [0, 1, 0, 0],
+  });
+  expect([...perClassRecall(actual, predicted)]).toEqual([
+    ['a', 2 / 3],
+    ['b', 0.5],
+    [1, 0],
+  ]);
+  expect(macroF1(actual, predicted)).toBeCloseTo((0.8 + 0.5) / 4, 12);
+  expect(() => accuracy([1, 2], [1])).toThrow(/predicted has 1/);
+});
+
+test('standardising leaves a constant column at zero', () => {
+  const features = toMatrix([
+    [1, 0.1],
+    [2, 0.1],
+    [3, 0.1],
+  ]);
+  const z = Math.sqrt(1.5);
+  expect(standardise(features).data).toBeAllClose([-z, 0, 0, 0, z, 0]);
+  expect(standardise(toMatrix([[4, 1.1]]), scalingOf(features)).data).toBeAllClose([2 * z, 1]);
+});
+
+test('random numbers have the right moments, and forks ignore earlier draws', () => {
+  const random = createRandom(3);
+  const first = random.fork('a').uniform();
+  const normal = range(1e5).map(() => random.normal());
+  const uniform = new Float32Array(1e5);
+  random.fillUniform(uniform);
+  expect([mean(normal), standardDeviation(normal), quantile(normal, 0.975)]).toBeAllClose(
+    [0, 1, 1.96],
+    0.025,
+  );
+  expect([mean(uniform), standardDeviation(uniform)]).toBeAllClose([0.5, 12 ** -0.5], 0.003);
+  expect(random.fork('a').uniform()).toBe(first);
+  expect(random.fork('b').uniform()).not.toBe(first);
+  expect(mean(range(4000).map((seed) => createRandom(seed).uniform()))).toBeCloseTo(0.5, 1);
+});
+
+test('the blocked product equals its definition', () => {
+  const size = fc.integer({ min: 1, max: 9 });
+  fc.assert(
+    fc.property(size, size, size, (m, n, k) => {
+      const random = createRandom(m);
+      const [a, b] = [m, n].map((rows) =>
+        range(rows).map(() => range(k).map(() => random.normal())),
+      );
+      const expected = a.flatMap((x) =>
+        b.map((y) => x.reduce((total, v, i) => total + v * y[i], 0)),
+      );
+      expect(multiplyTransposed(toMatrix(a), toMatrix(b)).data).toBeAllClose(expected);
+    }),
+  );
+});
+
+test('softmax survives large scores', () => {
+  expect(softmaxRows(toMatrix([[1000, 1000 + Math.log(3)]])).data).toBeAllClose([0.25, 0.75]);
+});

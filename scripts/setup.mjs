@@ -1,0 +1,52 @@
+// Installs with the pinned pnpm and builds, each only when its inputs have changed.
+import { spawnSync } from 'node:child_process';
+import { createHash } from 'node:crypto';
+import { existsSync, readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { readManifest, root, sourceFiles, workspaceFolders } from './workspace.mjs';
+
+function pnpm(command) {
+  // Output goes to standard error, so that the command that follows can be piped.
+  const { status } = spawnSync(`npx --yes ${readManifest(root).packageManager} ${command}`, {
+    cwd: root,
+    shell: true,
+    stdio: ['ignore', 2, 2],
+  });
+  if (status !== 0) process.exit(status ?? 1);
+}
+
+function stamp(path, inputs) {
+  const hash = createHash('sha256');
+  for (const file of inputs) hash.update(file).update(readFileSync(file));
+  const digest = hash.digest('hex');
+  return {
+    fresh: existsSync(path) && readFileSync(path, 'utf8') === digest,
+    write: () => writeFileSync(path, digest),
+  };
+}
+
+const inRoot = (...names) => names.map((name) => join(root, name));
+const folders = workspaceFolders();
+
+const installed = stamp(join(root, 'node_modules', '.installed'), [
+  ...inRoot('pnpm-lock.yaml', 'package.json'),
+  ...folders.map((folder) => join(folder, 'package.json')),
+]);
+if (!installed.fresh) {
+  pnpm('install --frozen-lockfile --config.confirm-modules-purge=false');
+  installed.write();
+}
+
+const stale = folders
+  .map((folder) => ({
+    name: readManifest(folder).name,
+    ...stamp(join(folder, 'dist', '.built'), [
+      ...inRoot('pnpm-lock.yaml', 'tsup.config.ts', 'tsconfig.base.json'),
+      ...sourceFiles(folder),
+    ]),
+  }))
+  .filter(({ fresh }) => !fresh);
+if (stale.length > 0) {
+  pnpm(`${stale.map(({ name }) => `--filter ${name}`).join(' ')} run build`);
+  for (const { write } of stale) write();
+}

@@ -1,0 +1,26 @@
+import { existsSync, readdirSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { fileURLToPath } from 'node:url';
+
+export const root = fileURLToPath(new URL('..', import.meta.url));
+
+export function readManifest(folder) {
+  return JSON.parse(readFileSync(join(folder, 'package.json'), 'utf8'));
+}
+
+/** The folder of every package, example and the benchmarks. */
+export function workspaceFolders() {
+  return ['packages', 'examples']
+    .map((group) => join(root, group))
+    .filter((group) => existsSync(group))
+    .flatMap((group) => readdirSync(group).map((name) => join(group, name)))
+    .concat(join(root, 'benchmarks'))
+    .filter((folder) => existsSync(join(folder, 'package.json')));
+}
+
+export function sourceFiles(folder) {
+  return readdirSync(join(folder, 'src'), { recursive: true })
+    .filter((name) => name.endsWith('.ts'))
+    .sort()
+    .map((name) => join(folder, 'src', name));
+}

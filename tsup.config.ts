@@ -1,0 +1,18 @@
+import { existsSync } from 'node:fs';
+import { fileURLToPath } from 'node:url';
+import { defineConfig } from 'tsup';
+
+const libraryEntries = ['src/index.ts', 'src/node.ts'].filter((entry) => existsSync(entry));
+
+// Shared by every workspace package; applications name their entries on the command line.
+export default defineConfig({
+  entry: libraryEntries,
+  dts: libraryEntries.length > 0,
+  tsconfig: fileURLToPath(new URL('tsconfig.base.json', import.meta.url)),
+  format: 'esm',
+  target: 'es2023',
+  clean: true,
+  removeNodeProtocol: false,
+  // Node cannot import this file of tfjs-core: its own imports have no extensions.
+  noExternal: [/register_all_gradients/],
+});
