@@ -1,0 +1,25 @@
+export { Arena, type BoundKernel } from './arena.js';
+export {
+  type Complex,
+  type ComplexOps,
+  complexOps,
+  type Precision,
+  type Twiddle,
+} from './fft/complex.js';
+export { type FftPlan, type FftRun, planFft } from './fft/plan.js';
+export { defineKernel, type Kernel } from './kernel.js';
+export { emitProduct, emitStore, type Product } from './matmul.js';
+export type { Code } from './wasm/encoding.js';
+export { supportsFusedMultiplyAdd } from './wasm/features.js';
+export { assemble, FunctionBuilder, type Variable } from './wasm/module.js';
+export { type Expression, type Int, i32, type ValueType } from './wasm/scalar.js';
+export {
+  type Bits,
+  f32x4,
+  f64x2,
+  type IntegerLanes,
+  i32x4,
+  type Lanes,
+  type Vector,
+  v128,
+} from './wasm/simd.js';

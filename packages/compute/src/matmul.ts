@@ -1,0 +1,108 @@
+import { range } from '@shm/core';
+import type { FunctionBuilder, Variable } from './wasm/module.js';
+import { type Int, i32 } from './wasm/scalar.js';
+import { type Lanes, type Vector, v128 } from './wasm/simd.js';
+
+/** `C = A B`. Addresses count bytes and strides count elements; B and C have contiguous rows. */
+export interface Product {
+  readonly rows: number;
+  readonly columns: number;
+  readonly depth: number;
+  readonly a: { readonly address: Int; readonly rowStride: number; readonly depthStride: number };
+  readonly b: { readonly address: Int; readonly rowStride: number };
+  readonly c: { readonly address: Int; readonly rowStride: number };
+}
+
+// Eight sums, two rows of B and a few temporaries fill x64's sixteen vector registers.
+const BLOCK_ROWS = 4;
+const BLOCK_VECTORS = 2;
+const UNROLL = 4;
+
+/** Stores the first `count` lanes of `value`, `stride` elements apart. */
+export function emitStore(
+  fn: FunctionBuilder,
+  lanes: Lanes,
+  base: Int,
+  offset: number,
+  value: Vector,
+  count: number,
+  stride: number = 1,
+): void {
+  if (count >= lanes.count && stride === 1) {
+    fn.emit(v128.store(base, offset, value));
+    return;
+  }
+  const held = fn.vector(value);
+  for (const lane of range(Math.min(count, lanes.count))) {
+    fn.emit(lanes.storeLane(base, offset + lane * stride * lanes.bytes, held, lane));
+  }
+}
+
+function emitBlock(
+  fn: FunctionBuilder,
+  lanes: Lanes,
+  { rows, columns, depth, a, b, c }: Product,
+): void {
+  const { bytes } = lanes;
+  const vectors = range(Math.ceil(columns / lanes.count));
+  const sums = range(rows).map(() => vectors.map(() => fn.vector(lanes.constant(0))));
+  const [left, right] = [fn.integer(a.address), fn.integer(b.address)];
+  const step = (k: number): void => {
+    const row = vectors.map((v) => fn.vector(v128.load(right, k * b.rowStride * bytes + v * 16)));
+    for (const [r, sum] of sums.entries()) {
+      const factor = fn.vector(
+        lanes.broadcast(left, (r * a.rowStride + k * a.depthStride) * bytes),
+      );
+      for (const v of vectors) fn.set(sum[v], lanes.multiplyAdd(factor, row[v], sum[v]));
+    }
+  };
+  fn.repeat(Math.floor(depth / UNROLL), () => {
+    range(UNROLL).forEach(step);
+    fn.advance(left, UNROLL * a.depthStride * bytes);
+    fn.advance(right, UNROLL * b.rowStride * bytes);
+  });
+  range(depth % UNROLL).forEach(step);
+  for (const [r, sum] of sums.entries()) {
+    for (const v of vectors) {
+      emitStore(
+        fn,
+        lanes,
+        c.address,
+        r * c.rowStride * bytes + v * 16,
+        sum[v],
+        columns - v * lanes.count,
+      );
+    }
+  }
+}
+
+/** Emits `body` for every whole block of `total`, and once more for what is left. */
+function emitTiles(
+  fn: FunctionBuilder,
+  total: number,
+  block: number,
+  body: (size: number, start: Variable<'i32'>) => void,
+): void {
+  const start = fn.integer(0);
+  if (total >= block) fn.until(start, total - (total % block), block, () => body(block, start));
+  if (total % block > 0) body(total % block, start);
+}
+
+/** Emits a matrix product specialised to its shapes. It may read a vector past a row of B. */
+export function emitProduct(fn: FunctionBuilder, lanes: Lanes, product: Product): void {
+  const { a, b, c } = product;
+  const at = (address: Int, elements: Int): Int =>
+    fn.integer(i32.add(address, i32.mul(elements, lanes.bytes)));
+  emitTiles(fn, product.columns, BLOCK_VECTORS * lanes.count, (columns, column) => {
+    emitTiles(fn, product.rows, BLOCK_ROWS, (rows, row) => {
+      emitBlock(fn, lanes, {
+        rows,
+        columns,
+        depth: product.depth,
+        a: { ...a, address: at(a.address, i32.mul(row, a.rowStride)) },
+        b: { ...b, address: at(b.address, column) },
+        c: { ...c, address: at(c.address, i32.add(i32.mul(row, c.rowStride), column)) },
+      });
+    });
+  });
+}
