@@ -61,20 +61,27 @@ export function selectRecords(records: Records, indices: readonly number[]): Rec
   );
 }
 
+/** The indices of `wanted`, each a name or an index, among `count` channels. */
+export function findChannels(
+  wanted: readonly (string | number)[],
+  count: number,
+  names?: readonly string[],
+): number[] {
+  return wanted.map((channel, i) => {
+    if (typeof channel === 'number') return checkInteger(`channels[${i}]`, channel, 0, count - 1);
+    const index = names?.indexOf(channel) ?? -1;
+    if (index >= 0) return index;
+    const choices = names?.some(Boolean)
+      ? `one of ${names.map(describeValue).join(', ')}`
+      : 'an index, as the channels have no names';
+    throw invalidArgument(`channels[${i}]`, channel, choices);
+  });
+}
+
 /** A copy with only the given channels, by name or index, in that order. */
 export function selectChannels(records: Records, channels: readonly (string | number)[]): Records {
   const [, count, length] = checkRecords('records', records).data.shape;
-  const indices = channels.map((channel, i) => {
-    if (typeof channel === 'number') return checkInteger(`channels[${i}]`, channel, 0, count - 1);
-    const index = records.channels?.indexOf(channel) ?? -1;
-    if (index >= 0) return index;
-    const names = records.channels?.map(describeValue).join(', ');
-    throw invalidArgument(
-      `channels[${i}]`,
-      channel,
-      names ? `one of ${names}` : 'an index, as the channels have no names',
-    );
-  });
+  const indices = findChannels(channels, count, records.channels);
   return toRecords(gather(wholeRecords(records), indices, length), {
     ...records,
     channels: records.channels && pick(records.channels, indices),

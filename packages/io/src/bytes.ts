@@ -1,0 +1,120 @@
+import { ShmError } from '@shm/core';
+
+const ARRAY_TYPES = {
+  int8: Int8Array,
+  uint8: Uint8Array,
+  int16: Int16Array,
+  uint16: Uint16Array,
+  int32: Int32Array,
+  uint32: Uint32Array,
+  int64: BigInt64Array,
+  uint64: BigUint64Array,
+  float32: Float32Array,
+  float64: Float64Array,
+} as const;
+
+export type NumberType = keyof typeof ARRAY_TYPES;
+
+export type Numbers =
+  | Int8Array
+  | Uint8Array
+  | Int16Array
+  | Uint16Array
+  | Int32Array
+  | Uint32Array
+  | Float32Array
+  | Float64Array;
+
+export function isNumberType(name: string): name is NumberType {
+  return Object.hasOwn(ARRAY_TYPES, name);
+}
+
+export function widthOf(type: NumberType): number {
+  return ARRAY_TYPES[type].BYTES_PER_ELEMENT;
+}
+
+export function malformed(message: string, cause?: unknown): ShmError {
+  return new ShmError('MALFORMED_FILE', message, { cause });
+}
+
+export function decodeText(bytes: Uint8Array, encoding: string = 'utf-8'): string {
+  return new TextDecoder(encoding).decode(bytes);
+}
+
+export function bytesOf(view: ArrayBufferView): Uint8Array {
+  return new Uint8Array(view.buffer, view.byteOffset, view.byteLength);
+}
+
+export function joinBytes(parts: readonly Uint8Array[]): Uint8Array {
+  const joined = new Uint8Array(parts.reduce((total, part) => total + part.length, 0));
+  let at = 0;
+  for (const part of parts) {
+    joined.set(part, at);
+    at += part.length;
+  }
+  return joined;
+}
+
+/** A copy of `bytes` as numbers. 64-bit integers become float64. */
+export function decodeNumbers(bytes: Uint8Array, type: NumberType, littleEndian: boolean): Numbers {
+  const width = widthOf(type);
+  if (bytes.length % width !== 0)
+    throw malformed(`${bytes.length} bytes are not a whole number of ${type} values`);
+  const copy = new Uint8Array(bytes);
+  // Reversing all the bytes and then the values swaps the bytes of each value.
+  if (!littleEndian) copy.reverse();
+  const values = new ARRAY_TYPES[type](copy.buffer);
+  if (!littleEndian) values.reverse();
+  return values instanceof BigInt64Array || values instanceof BigUint64Array
+    ? Float64Array.from<bigint>(values, Number)
+    : values;
+}
+
+/** Reads a binary file front to back, and reports a truncated one. */
+export class Cursor {
+  private readonly bytes: Uint8Array;
+  private readonly view: DataView;
+  littleEndian: boolean;
+  position: number = 0;
+
+  constructor(bytes: Uint8Array, littleEndian: boolean = true) {
+    this.bytes = bytes;
+    this.view = new DataView(bytes.buffer, bytes.byteOffset, bytes.byteLength);
+    this.littleEndian = littleEndian;
+  }
+
+  get remaining(): number {
+    return this.bytes.length - this.position;
+  }
+
+  /** Passes `count` bytes, and returns where they start. */
+  skip(count: number): number {
+    if (!(count >= 0 && count <= this.remaining)) {
+      throw malformed(
+        `it is cut short or damaged: ${count} more bytes are needed, but ${this.remaining} are left`,
+      );
+    }
+    this.position += count;
+    return this.position - count;
+  }
+
+  take(count: number): Uint8Array {
+    return this.bytes.subarray(this.skip(count), this.position);
+  }
+
+  uint16(): number {
+    return this.view.getUint16(this.skip(2), this.littleEndian);
+  }
+
+  uint32(): number {
+    return this.view.getUint32(this.skip(4), this.littleEndian);
+  }
+
+  uint64(): number {
+    return Number(this.view.getBigUint64(this.skip(8), this.littleEndian));
+  }
+
+  numbers(type: NumberType, count: number): Numbers {
+    return decodeNumbers(this.take(count * widthOf(type)), type, this.littleEndian);
+  }
+}

@@ -1,0 +1,2 @@
+export { parseFile, writeAtomically } from './node/files.js';
+export { readArrays, readRecords } from './node/read.js';

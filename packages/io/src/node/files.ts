@@ -1,0 +1,43 @@
+import { mkdir, readFile, stat } from 'node:fs/promises';
+import { dirname } from 'node:path';
+import { ShmError } from '@shm/core';
+import writeFileAtomic from 'write-file-atomic';
+import { Budget, DEFAULT_MAX_BYTES } from '../contents.js';
+
+function accessError(action: string, path: string | URL, error: unknown): ShmError {
+  const { code, message } = error as NodeJS.ErrnoException;
+  const reason =
+    code === 'ENOENT' ? 'there is no such file' : code === 'EISDIR' ? 'it is a folder' : message;
+  return new ShmError('FILE_ACCESS', `cannot ${action} ${path}: ${reason}`, { cause: error });
+}
+
+/** Reads a file and hands it to `parse`. Every `ShmError` then names the file. */
+export async function parseFile<T>(
+  path: string | URL,
+  parse: (bytes: Uint8Array) => T | Promise<T>,
+  maxBytes: number = DEFAULT_MAX_BYTES,
+): Promise<T> {
+  const failed = (error: unknown): never => {
+    throw accessError('read', path, error);
+  };
+  try {
+    new Budget(maxBytes).spend((await stat(path).catch(failed)).size);
+    return await parse(await readFile(path).catch(failed));
+  } catch (error) {
+    if (!(error instanceof ShmError) || error.code === 'FILE_ACCESS') throw error;
+    throw new ShmError(error.code, `${path}: ${error.message}`, { cause: error.cause });
+  }
+}
+
+/** Writes a file, and its folder if need be. A crash leaves the old file or the new one, never a part. */
+export async function writeAtomically(path: string, data: Uint8Array | string): Promise<void> {
+  try {
+    await mkdir(dirname(path), { recursive: true });
+    await writeFileAtomic(
+      path,
+      typeof data === 'string' ? data : Buffer.from(data.buffer, data.byteOffset, data.length),
+    );
+  } catch (error) {
+    throw accessError('write', path, error);
+  }
+}

@@ -1,0 +1,75 @@
+import { describeValue } from '@shm/core';
+import { malformed } from './bytes.js';
+import { splitCells } from './text/cells.js';
+import { filledLines, readText } from './text/lines.js';
+
+/** A column to look for. Headings match whatever their case, spaces and punctuation. */
+export interface SheetColumn {
+  /** Other headings that mean the same. */
+  readonly aliases?: readonly string[];
+  readonly optional?: boolean;
+}
+
+/** A row of a sheet. A cell of an absent optional column is empty. */
+export interface SheetRow<Name extends string> {
+  readonly line: number;
+  readonly cells: Readonly<Record<Name, string>>;
+}
+
+const keyOf = (heading: string): string => heading.toLowerCase().replace(/[^\p{L}\p{N}]/gu, '');
+
+/**
+ * Reads the named text columns of a CSV sheet, with any separator, under any title lines.
+ * @example
+ * parseSheet(bytes, { file: { aliases: ['path'] }, label: { optional: true } });
+ */
+export function parseSheet<Name extends string>(
+  bytes: Uint8Array,
+  columns: Readonly<Record<Name, SheetColumn>>,
+): SheetRow<Name>[] {
+  const lines = filledLines(readText(bytes).normalize());
+  const names = Object.keys(columns) as Name[];
+  const required = names.filter((name) => !columns[name].optional);
+  const candidates = lines.slice(0, 100).flatMap((line, row) =>
+    [',', ';', '\t', '|'].map((delimiter) => {
+      const keys = splitCells(line.text, delimiter).map(keyOf);
+      const places = new Map(
+        names.flatMap((name) => {
+          const key = [name, ...(columns[name].aliases ?? [])]
+            .map(keyOf)
+            .find((alias) => keys.includes(alias));
+          return key === undefined ? [] : [[name, key] as const];
+        }),
+      );
+      return { row, delimiter, keys, places };
+    }),
+  );
+  const [header] = candidates
+    .filter(({ places }) => required.every((name) => places.has(name)))
+    .sort((a, b) => b.places.size - a.places.size);
+  if (!header) {
+    throw malformed(
+      `it needs a header row with the column(s) ${required.join(', ')}; its first line is ${describeValue(lines[0]?.text ?? '')}`,
+    );
+  }
+  const { keys, places } = header;
+  const repeated = [...places].find(([, key]) => keys.indexOf(key) !== keys.lastIndexOf(key));
+  if (repeated) throw malformed(`it has two ${repeated[0]} columns; remove one`);
+
+  return lines
+    .slice(header.row + 1)
+    .filter(({ text }) => !/^#\s/.test(text) && text !== lines[header.row].text)
+    .map(({ text, number }) => {
+      const cells = splitCells(text, header.delimiter);
+      if (cells.slice(keys.length).some(Boolean)) {
+        throw malformed(
+          `line ${number} has ${cells.length} columns, but the header has ${keys.length}; quote any cell that holds the separator`,
+        );
+      }
+      const entries = names.map((name) => [
+        name,
+        cells[keys.indexOf(places.get(name) ?? '\0')]?.replace(/\s/g, ' ') ?? '',
+      ]);
+      return { line: number, cells: Object.fromEntries(entries) };
+    });
+}

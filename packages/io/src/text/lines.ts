@@ -1,0 +1,58 @@
+import { ShmError } from '@shm/core';
+import { decodeText } from '../bytes.js';
+
+/** V8 holds no longer string. */
+const MAX_TEXT_BYTES = 500 * 2 ** 20;
+
+/** UTF-8 text with `\n` or `\r\n` line ends. */
+export function readText(bytes: Uint8Array, encoding?: string): string {
+  if (bytes.length > MAX_TEXT_BYTES) {
+    throw new ShmError(
+      'LIMIT_EXCEEDED',
+      `it holds ${bytes.length} bytes of text; the limit is 500 MiB, so split it or save it as npy`,
+    );
+  }
+  const text = decodeText(bytes, encoding);
+  if (text.slice(0, 1000).includes('\0')) {
+    throw new ShmError(
+      'UNSUPPORTED_FORMAT',
+      'it is neither a known binary format nor UTF-8 text; save UTF-16 text as UTF-8',
+    );
+  }
+  return text.includes('\n') ? text : text.replaceAll('\r', '\n');
+}
+
+/** Where the row that starts at `start` ends. A quoted cell may hold line breaks. */
+export function rowEnd(text: string, start: number): number {
+  const lineEnd = (from: number): number => (text.indexOf('\n', from) + 1 || text.length + 1) - 1;
+  const end = lineEnd(start);
+  const line = text.slice(start, end);
+  const open =
+    line.includes('"') &&
+    line.split('"').length % 2 === 0 &&
+    /(^|[,;\t|])"[^"]*$/.test(line.replaceAll('""', ''));
+  const closing = open
+    ? /^(?:[^"]|""){0,2000}"(?=[,;\t|\r\n]|$)/.exec(text.slice(end, end + 4002))
+    : null;
+  return closing ? lineEnd(end + closing[0].length) : end;
+}
+
+/** A row of text, and where it stands. */
+export interface Line {
+  readonly text: string;
+  /** Counted from 1. */
+  readonly number: number;
+  readonly start: number;
+}
+
+/** The first `limit` rows that hold more than spaces and separators. */
+export function filledLines(text: string, limit: number = Infinity): Line[] {
+  const lines: Line[] = [];
+  for (let start = 0, number = 1; start < text.length && lines.length < limit; number++) {
+    const end = rowEnd(text, start);
+    const line = text.slice(start, end).replace(/\r+$/, '');
+    if (/[^\s,;|"]/.test(line)) lines.push({ text: line, number, start });
+    start = end + 1;
+  }
+  return lines;
+}
