@@ -1,0 +1,46 @@
+import type { FitOptions, Matrix, Provenance, Saved, TrainingTrace } from '@shm/core';
+
+/** Rows of features. There is no place for labels, so evaluation labels cannot reach a fit. */
+export interface Unlabelled {
+  readonly features: Matrix;
+  /** Lets hold-outs keep a recording together. Without it, rows are independent. */
+  readonly provenance?: Provenance;
+  readonly labels?: never;
+}
+
+/** Rows of features, each with the index of its class. */
+export interface Classified extends Unlabelled {
+  readonly classes: readonly number[];
+}
+
+/** What an adapter is given. Features are finite, and every class has a source row. */
+export interface Problem {
+  readonly classCount: number;
+  readonly source: Classified;
+  /** From the new condition. */
+  readonly target?: Unlabelled;
+  /** From the new condition, and known to be of the healthy class. */
+  readonly healthy?: Unlabelled & { readonly class: number };
+}
+
+/** A fitted classifier for the new condition. Its `kind` and `state` are what gets saved. */
+export interface Classifier extends Saved {
+  /** `[row, class]`; each row sums to 1. */
+  probabilities(features: Matrix): Matrix;
+  /** The space in which it compares rows, for plots. Default: the features themselves. */
+  embed?(features: Matrix): Matrix;
+}
+
+/** What an adapter returns. */
+export interface Adaptation {
+  readonly classifier: Classifier;
+  /** What was done and why, in a sentence or two for a report. */
+  readonly summary: string;
+  readonly trace?: TrainingTrace;
+}
+
+/** A way to carry a classifier to a new condition. Implement it to add a method. */
+export interface Adapter {
+  readonly name: string;
+  fit(problem: Problem, options: FitOptions): Promise<Adaptation>;
+}

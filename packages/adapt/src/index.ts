@@ -1,0 +1,25 @@
+export type {
+  Adaptation,
+  Adapter,
+  Classified,
+  Classifier,
+  Problem,
+  Unlabelled,
+} from './adapter.js';
+export { type Adapted, type AdapterData, fitAdapter, toProblem } from './fit-adapter.js';
+export { type DannOptions, dann, type SpadaOptions, spada } from './neural/methods.js';
+export { type NeuralMethod, neuralAdapter } from './neural/neural-adapter.js';
+export type { Assignment, PrototypeSettings } from './neural/prototypes.js';
+export type { Selection } from './neural/selection.js';
+export type { NeuralOptions } from './neural/settings.js';
+export {
+  type AdaptationBatch,
+  adversarialLoss,
+  type BuiltTerm,
+  classificationLoss,
+  type DomainBatch,
+  type LossTerm,
+  prototypeLoss,
+  pseudoLabelLoss,
+} from './neural/terms.js';
+export { type Evidence, type Scorer, type SelectionOptions, selectionScore } from './scores.js';

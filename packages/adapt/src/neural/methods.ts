@@ -1,0 +1,56 @@
+import type { Adapter } from '../adapter.js';
+import { type SelectionOptions, selectionScore } from '../scores.js';
+import { neuralAdapter } from './neural-adapter.js';
+import type { NeuralOptions } from './settings.js';
+import { adversarialLoss, classificationLoss, prototypeLoss, pseudoLabelLoss } from './terms.js';
+
+/** Settings of {@link dann}. */
+export interface DannOptions extends NeuralOptions {
+  /** Default 1. */
+  readonly adversarialWeight?: number;
+}
+
+/**
+ * A domain-adversarial neural network. It aligns the domains as wholes, so the target must hold
+ * the classes in about the source's shares.
+ */
+export function dann(options: DannOptions = {}): Adapter {
+  return neuralAdapter({
+    ...options,
+    name: 'DANN',
+    terms: [classificationLoss(), adversarialLoss(options.adversarialWeight ?? 1)],
+  });
+}
+
+/** Settings of {@link spada}. A weight of 0 gives the matching ablation. */
+export interface SpadaOptions extends DannOptions, SelectionOptions {
+  /** Default 0.05. */
+  readonly pseudoLabelWeight?: number;
+  /** Default 0.2. */
+  readonly prototypeWeight?: number;
+  /** Default 0.1. */
+  readonly labelSmoothing?: number;
+  /** The share of the target held out as subsets A and B. Default 4/15. */
+  readonly validationFraction?: number;
+}
+
+/**
+ * Scattering-based prototype-aligned domain adaptation (Algorithm 1, Eq. 11-22). It assumes that
+ * the target holds every class in about equal shares, and invents damage on one that does not.
+ * @example
+ * await fitMonitor({ source, target, adapter: spada({ epochs: 400 }) });
+ */
+export function spada(options: SpadaOptions = {}): Adapter {
+  return neuralAdapter({
+    ...options,
+    name: 'SPADA',
+    attentionStrength: options.attentionStrength ?? 0.1,
+    terms: [
+      classificationLoss(options.labelSmoothing ?? 0.1),
+      pseudoLabelLoss(options.pseudoLabelWeight ?? 0.05),
+      adversarialLoss(options.adversarialWeight ?? 1),
+      prototypeLoss(options.prototypeWeight ?? 0.2),
+    ],
+    selection: { scorer: selectionScore(options), fraction: options.validationFraction ?? 4 / 15 },
+  });
+}

@@ -1,0 +1,168 @@
+import {
+  checkInteger,
+  checkNumber,
+  createRandom,
+  type FitOptions,
+  mapValues,
+  pick,
+  range,
+  scalingOf,
+  stackRows,
+  standardise,
+  type TraceSnapshot,
+} from '@shm/core';
+import {
+  copyRows,
+  initialiseAll,
+  type Objective,
+  openSession,
+  shuffledRows,
+  train,
+  writeOneHot,
+} from '@shm/nn';
+import * as tf from '@tensorflow/tfjs-core';
+import type { Adaptation, Adapter, Problem } from '../adapter.js';
+import { required } from '../fit-adapter.js';
+import { createNetwork, type Network, networkClassifier } from './network.js';
+import { assignSource, assignTarget, prototypeBuffers } from './prototypes.js';
+import { checkpointScorer, holdOutTarget, type Selection } from './selection.js';
+import { type NeuralOptions, type NeuralSettings, neuralSettings } from './settings.js';
+import { snapshotTaker } from './snapshots.js';
+import type { BuiltTerm, LossTerm } from './terms.js';
+
+/** A neural method: its losses, and how it picks a checkpoint. */
+export interface NeuralMethod extends NeuralOptions {
+  readonly name: string;
+  readonly terms: readonly LossTerm[];
+  /** Without it, all of the target is trained on and the last epoch is kept. */
+  readonly selection?: Selection;
+}
+
+function objectiveOf(
+  network: Network,
+  terms: readonly (LossTerm & BuiltTerm)[],
+  settings: NeuralSettings,
+): Objective {
+  return ({ rows, labels, ramp }, pass) => {
+    // One pass for both domains, so that batch norm sees in training what it applies afterwards.
+    const { latent, logits } = network.forward(rows, pass);
+    const [sourceLatent, targetLatent] = tf.split(latent, 2);
+    const [sourceLogits, targetLogits] = tf.split(logits, 2);
+    const source = {
+      latent: sourceLatent,
+      logits: sourceLogits,
+      ...assignSource(sourceLatent, labels, settings, pass),
+    };
+    const target = {
+      latent: targetLatent,
+      logits: targetLogits,
+      ...assignTarget(targetLatent, targetLogits, settings, pass),
+    };
+    const values = terms.map((term) => term.loss({ source, target, latent, ramp, pass }));
+    return {
+      loss: tf.addN(values.map((value, i) => tf.mul(value, terms[i].weight))),
+      terms: Object.fromEntries(terms.map(({ name }, i) => [name, values[i]])),
+    };
+  };
+}
+
+async function fit(
+  method: NeuralMethod,
+  settings: NeuralSettings,
+  problem: Problem,
+  options: FitOptions,
+): Promise<Adaptation> {
+  const { batchSize, hidden, snapshotEvery, engine } = settings;
+  const { classCount } = problem;
+  const unlabelled = required(problem, 'target', method.name);
+  checkInteger(`the number of classes for ${method.name}`, classCount, 2);
+  const random = createRandom(options.seed);
+  const scaling = scalingOf(stackRows(problem.source.features, unlabelled.features));
+  const source = { ...problem.source, features: standardise(problem.source.features, scaling) };
+  const target = standardise(unlabelled.features, scaling);
+  const [adapted, ...subsets] = method.selection
+    ? holdOutTarget(unlabelled, classCount, method.selection.fraction, random.fork('hold-out'))
+    : [range(target.rows)];
+
+  const architecture = {
+    inputs: target.columns,
+    hidden,
+    classes: classCount,
+    dropout: settings.dropout,
+  };
+  const network = createNetwork(architecture);
+  const sizes = { latent: hidden[hidden.length - 1], classes: classCount };
+  const terms = method.terms
+    .filter(({ weight }) => weight > 0)
+    .map((term) => ({ ...term, ...term.build(sizes) }));
+  const nextSource = shuffledRows(source.features.rows, random.fork('source'));
+  const nextTarget = shuffledRows(adapted.length, random.fork('target'));
+  const score =
+    method.selection && checkpointScorer(method.selection.scorer, network.forward, target, subsets);
+  const takeSnapshot = snapshotTaker(
+    network.forward,
+    settings,
+    source,
+    target,
+    random.fork('trace'),
+  );
+  const snapshots: TraceSnapshot[] = [];
+
+  const { variables, epochs, selectedEpoch } = await train(
+    {
+      ...settings,
+      modules: [
+        network.extractor,
+        network.head,
+        prototypeBuffers(classCount, sizes.latent),
+        ...terms,
+      ],
+      objective: objectiveOf(network, terms, settings),
+      stepsPerEpoch: Math.ceil(source.features.rows / batchSize),
+      feeds: { rows: [2 * batchSize, target.columns], labels: [batchSize, classCount], ramp: [] },
+      nextBatch({ rows, labels, ramp }, progress): void {
+        const drawn = nextSource(batchSize);
+        copyRows(source.features, drawn, rows);
+        copyRows(target, pick(adapted, nextTarget(batchSize)), rows, batchSize);
+        writeOneHot(pick(source.classes, drawn), labels);
+        ramp[0] = 2 / (1 + Math.exp(-settings.steepness * progress)) - 1;
+      },
+      afterEpoch(epoch, session): { score?: number } {
+        if (snapshotEvery > 0 && (epoch === 1 || epoch % snapshotEvery === 0))
+          snapshots.push(takeSnapshot(session, epoch));
+        return { score: score?.(session) };
+      },
+    },
+    { ...options, engine },
+  );
+
+  if (snapshotEvery > 0 && !snapshots.some(({ epoch }) => epoch === selectedEpoch)) {
+    snapshots.push(takeSnapshot(openSession(variables, engine), selectedEpoch));
+    snapshots.sort((a, b) => a.epoch - b.epoch);
+  }
+  const { parameters, buffers } = initialiseAll([network.extractor, network.head], random);
+  const kept = mapValues({ ...parameters, ...buffers }, (_, name) => variables[name]);
+  const held = subsets.flat().length;
+  const choice =
+    held > 0
+      ? `epoch ${selectedEpoch} scored best on ${held} held-out target records`
+      : 'the last epoch was kept';
+  return {
+    classifier: networkClassifier({ architecture, scaling, variables: kept }, engine),
+    summary: `${method.name} trained for ${epochs.length} epochs, and ${choice}.`,
+    trace: { epochs, snapshots, selectedEpoch },
+  };
+}
+
+/**
+ * An adapter that trains a network on source and target batches with the given loss terms.
+ * @example
+ * const mine = neuralAdapter({ name: 'mine', terms: [classificationLoss(), myTerm] });
+ */
+export function neuralAdapter(method: NeuralMethod): Adapter {
+  const settings = neuralSettings(method);
+  for (const { name, weight } of method.terms)
+    checkNumber(`the weight of the ${name} loss`, weight, 0);
+  if (method.selection) checkNumber('validationFraction', method.selection.fraction, 0, 0.9);
+  return { name: method.name, fit: (problem, options) => fit(method, settings, problem, options) };
+}

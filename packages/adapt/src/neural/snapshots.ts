@@ -1,0 +1,98 @@
+import {
+  argmaxRows,
+  createMatrix,
+  type Matrix,
+  mapMatrix,
+  mean,
+  pick,
+  type Random,
+  range,
+  rowsOf,
+  selectRows,
+  type TraceDomain,
+  type TraceSnapshot,
+} from '@shm/core';
+import { createInference, type Forward, type Inference, type Session } from '@shm/nn';
+import * as tf from '@tensorflow/tfjs-core';
+import type { Classified } from '../adapter.js';
+import {
+  assignSource,
+  assignTarget,
+  type Domain,
+  type PrototypeSettings,
+  predictionEntropy,
+  seenName,
+} from './prototypes.js';
+import { readPrototypes } from './selection.js';
+
+/** Bounds the trace, whatever the size of the data. */
+const MAX_ROWS = 128;
+
+const toLists = (matrix: Matrix): number[][] => rowsOf(matrix).map((row) => Array.from(row));
+
+/** Looks at a fixed sample of both domains. It draws nothing from the streams that training uses. */
+export function snapshotTaker(
+  forward: Forward,
+  settings: PrototypeSettings,
+  source: Classified,
+  target: Matrix,
+  random: Random,
+): (session: Session, epoch: number) => TraceSnapshot {
+  const sample = (count: number): number[] =>
+    random
+      .shuffled(range(count))
+      .slice(0, MAX_ROWS)
+      .sort((a, b) => a - b);
+  const sourceRows = sample(source.features.rows);
+  const labels = pick(source.classes, sourceRows);
+  const { columns } = target;
+  // The label rides along as a last column, because inference takes one matrix.
+  const withLabels = (rows: Matrix, classes: readonly number[]): Matrix =>
+    mapMatrix(createMatrix(rows.rows, columns + 1), (_, r, c) =>
+      c < columns ? rows.data[r * columns + c] : (classes[r] ?? 0),
+    );
+  const inputs = {
+    source: withLabels(selectRows(source.features, sourceRows), labels),
+    target: withLabels(selectRows(target, sample(target.rows)), []),
+  };
+
+  const view: Forward = (x, pass) => {
+    const [features, label] = tf.split(x, [columns, 1], 1);
+    const { latent, logits } = forward(features, pass);
+    const oneHot = tf.cast(tf.equal(label, tf.range(0, logits.shape[1] as number)), 'float32');
+    const asTarget = assignTarget(latent, logits, settings, pass);
+    return {
+      latent,
+      logits,
+      entropy: predictionEntropy(logits, settings.temperature),
+      gate: asTarget.gate,
+      target: asTarget.attention,
+      source: assignSource(latent, oneHot, settings, pass).attention,
+    };
+  };
+  const inferences = new WeakMap<Session, Inference>();
+
+  return (session, epoch) => {
+    const infer = inferences.get(session) ?? createInference(session, view);
+    inferences.set(session, infer);
+    const seen = { source: infer(inputs.source), target: infer(inputs.target) };
+    const describe = (domain: Domain): TraceDomain => {
+      const met = session.read(seenName(domain)).data;
+      return {
+        prototypes: toLists(readPrototypes(session, domain)).map((prototype, k) =>
+          met[k] ? prototype : null,
+        ),
+        latent: toLists(seen[domain].latent),
+        classes: domain === 'source' ? labels : argmaxRows(seen.target.logits),
+        entropy: Array.from(seen[domain].entropy.data),
+        attention: Array.from(seen[domain][domain].data),
+      };
+    };
+    return {
+      epoch,
+      source: describe('source'),
+      target: describe('target'),
+      coverage: mean(seen.target.gate.data),
+    };
+  };
+}

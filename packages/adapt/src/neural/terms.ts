@@ -1,0 +1,90 @@
+import { checkNumber } from '@shm/core';
+import {
+  binaryCrossEntropy,
+  cosineSimilarity,
+  crossEntropy,
+  dense,
+  type Module,
+  type Pass,
+  relu,
+  reverseGradient,
+  sequential,
+} from '@shm/nn';
+import * as tf from '@tensorflow/tfjs-core';
+import type { Assignment } from './prototypes.js';
+
+/** One domain's half of a batch, after the network. */
+export interface DomainBatch extends Assignment {
+  /** `[row, latent]`. */
+  readonly latent: tf.Tensor;
+  /** `[row, class]`. */
+  readonly logits: tf.Tensor;
+}
+
+/** What a loss term sees. Both halves have the same number of rows. */
+export interface AdaptationBatch {
+  readonly source: DomainBatch;
+  readonly target: DomainBatch;
+  /** The source's latent rows, then the target's. */
+  readonly latent: tf.Tensor;
+  /** A scalar that rises from 0 towards 1 during training. */
+  readonly ramp: tf.Tensor;
+  readonly pass: Pass;
+}
+
+/** A loss term, built for one network. It may own layers. */
+export interface BuiltTerm extends Module {
+  /** A scalar. */
+  loss(batch: AdaptationBatch): tf.Tensor;
+}
+
+/** One weighted term of Eq. 21. Implement it to add a loss; a weight of 0 leaves it out. */
+export interface LossTerm {
+  readonly name: string;
+  readonly weight: number;
+  build(sizes: { readonly latent: number; readonly classes: number }): BuiltTerm;
+}
+
+/** Eq. 17: attention-weighted cross-entropy on the source. */
+export function classificationLoss(labelSmoothing: number = 0): LossTerm {
+  checkNumber('labelSmoothing', labelSmoothing, 0, 1);
+  const loss = ({ source }: AdaptationBatch): tf.Tensor =>
+    tf.mean(tf.mul(source.attention, crossEntropy(source.logits, source.classes, labelSmoothing)));
+  return { name: 'classification', weight: 1, build: () => ({ loss }) };
+}
+
+/** Eq. 18: attention-weighted cross-entropy on the target rows that pass the gate. */
+export function pseudoLabelLoss(weight: number): LossTerm {
+  const loss = ({ target: { gate, attention, logits, classes } }: AdaptationBatch): tf.Tensor =>
+    tf.div(
+      tf.sum(tf.mul(tf.mul(gate, attention), crossEntropy(logits, classes))),
+      tf.maximum(tf.sum(gate), 1),
+    );
+  return { name: 'pseudoLabel', weight, build: () => ({ loss }) };
+}
+
+/** Eq. 19: a domain discriminator behind a gradient reversal. */
+export function adversarialLoss(weight: number): LossTerm {
+  return {
+    name: 'adversarial',
+    weight,
+    build({ latent: width }): BuiltTerm {
+      const discriminator = sequential(dense('domain0', width, 64), relu, dense('domain1', 64, 1));
+      return {
+        initialise: discriminator.initialise,
+        loss({ latent, ramp, pass }: AdaptationBatch): tf.Tensor {
+          const half = [latent.shape[0] / 2, 1];
+          const logits = discriminator.apply(reverseGradient(latent, ramp), pass);
+          return tf.mean(binaryCrossEntropy(logits, tf.concat([tf.zeros(half), tf.ones(half)])));
+        },
+      };
+    },
+  };
+}
+
+/** Eq. 20: draws source rows towards their prototypes. */
+export function prototypeLoss(weight: number): LossTerm {
+  const loss = ({ source }: AdaptationBatch): tf.Tensor =>
+    tf.sub(1, tf.mean(cosineSimilarity(source.latent, source.prototype)));
+  return { name: 'prototype', weight, build: () => ({ loss }) };
+}

@@ -1,0 +1,1 @@
+export { eagerEngine as defaultEngine } from './eager.js';

@@ -1,0 +1,57 @@
+import { mapValues, type Random } from '@shm/core';
+import * as tf from '@tensorflow/tfjs-core';
+import {
+  checkFeed,
+  checkUpdate,
+  type Engine,
+  filled,
+  type Session,
+  type Values,
+  type Variables,
+} from './engine.js';
+
+const toTensor = ({ data, shape }: Values): tf.Tensor => tf.tensor(data, [...shape], 'float32');
+const toValues = (tensor: tf.Tensor): Values => ({
+  shape: tensor.shape,
+  data: new Float32Array(tensor.dataSync()),
+});
+
+function open(initial: Variables, random: Random): Session {
+  // State lives outside tfjs between steps, so that no tensor outlives a call.
+  const state = { ...initial };
+  const write = (variables: Variables): void => {
+    for (const [name, { shape, data }] of Object.entries(variables)) {
+      checkUpdate(name, shape, state[name]?.shape);
+      state[name] = { shape, data: data.slice() };
+    }
+  };
+  const uniform = (shape: readonly number[]): tf.Tensor => {
+    const noise = filled(shape);
+    random.fillUniform(noise.data);
+    return toTensor(noise);
+  };
+  return {
+    write,
+    read: (name) => ({ shape: state[name].shape, data: state[name].data.slice() }),
+    compile: (step, shapes) => (feeds) =>
+      tf.tidy(() => {
+        const result = step({
+          state: mapValues(state, toTensor),
+          feeds: mapValues(shapes, (shape, name) =>
+            toTensor({ shape, data: checkFeed(name, feeds[name], shape) }),
+          ),
+          uniform,
+        });
+        write(mapValues(result.state ?? {}, toValues));
+        return mapValues(result.outputs, (tensor) => toValues(tensor).data);
+      }),
+  };
+}
+
+/**
+ * Runs steps op by op on the active tfjs backend, which you import yourself.
+ * @example
+ * import '@tensorflow/tfjs-backend-cpu';
+ * await train(training, { engine: eagerEngine });
+ */
+export const eagerEngine: Engine = { open };

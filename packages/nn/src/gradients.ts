@@ -1,0 +1,53 @@
+import '@tensorflow/tfjs-core/dist/register_all_gradients.js';
+import * as tf from '@tensorflow/tfjs-core';
+import type { Tensors } from './engine.js';
+
+/** A loss, with other tensors that were computed on the way to it. */
+export interface Differentiated {
+  readonly loss: tf.Tensor;
+  readonly extras: readonly tf.Tensor[];
+}
+
+/** Runs `compute` and differentiates its loss. A variable that the loss ignores has no gradient. */
+export function differentiate(
+  variables: Tensors,
+  compute: () => Differentiated,
+): Differentiated & { readonly gradients: Partial<Tensors> } {
+  let kept: tf.Tensor[] = [];
+  try {
+    const forward = (): tf.Tensor => {
+      const { loss, extras } = compute();
+      // tfjs frees everything that the forward pass made, except the loss.
+      kept = extras.map((tensor) => tf.keep(stopGradient(tensor)));
+      return loss;
+    };
+    const { value, grads } = tf
+      .engine()
+      .gradients(forward, Object.values(variables), undefined, true);
+    const gradients = Object.fromEntries(Object.keys(variables).map((name, i) => [name, grads[i]]));
+    return { loss: value, extras: kept.map((tensor) => tf.clone(tensor)), gradients };
+  } finally {
+    tf.dispose(kept);
+  }
+}
+
+/** `x` as a constant: no gradient flows back through the result. */
+export function stopGradient<T extends tf.Tensor>(x: T): T {
+  // A second handle on the same data is unknown to the tape, and costs no backward work.
+  tf.backend().incRef(x.dataId);
+  return tf
+    .engine()
+    .makeTensorFromTensorInfo({ dataId: x.dataId, shape: x.shape, dtype: x.dtype }) as T;
+}
+
+/** `x` on the way forward; its gradient times `-weight` on the way back. */
+export function reverseGradient(x: tf.Tensor, weight: tf.Tensor | number): tf.Tensor {
+  // The weight is saved because the scope that made it may end before the backward pass.
+  return tf.customGrad((input, factor, save) => {
+    (save as tf.GradSaveFunc)([factor as tf.Tensor]);
+    return {
+      value: tf.clone(input as tf.Tensor),
+      gradFunc: (dy: tf.Tensor, [saved]: tf.Tensor[]) => [tf.mul(dy, saved), tf.zerosLike(saved)],
+    };
+  })(x, tf.neg(weight));
+}

@@ -1,0 +1,47 @@
+export { copyRows, shuffledRows, writeOneHot } from './batches.js';
+export { eagerEngine } from './eager.js';
+export {
+  type Buffers,
+  type Engine,
+  filled,
+  type Runner,
+  type Session,
+  type Shapes,
+  type Step,
+  type StepInput,
+  type Tensors,
+  type Values,
+  type Variables,
+} from './engine.js';
+export { type Differentiated, differentiate, reverseGradient, stopGradient } from './gradients.js';
+export { createInference, type Forward, type Inference, openSession } from './inference.js';
+export {
+  batchNorm,
+  dense,
+  dropout,
+  type Initial,
+  initialiseAll,
+  type Layer,
+  type Module,
+  type Pass,
+  relu,
+  sequential,
+} from './layers.js';
+export { binaryCrossEntropy, cosineSimilarity, crossEntropy } from './losses.js';
+export {
+  type AdamOptions,
+  adam,
+  adamW,
+  type Optimised,
+  type Optimiser,
+  type OptimiserOptions,
+  rmsprop,
+} from './optimisers.js';
+export {
+  type EpochVerdict,
+  type Trained,
+  type Training,
+  type TrainOptions,
+  train,
+} from './train.js';
+export type { Objective } from './training-step.js';
