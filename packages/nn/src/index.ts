@@ -1,4 +1,5 @@
 export { copyRows, shuffledRows, writeOneHot } from './batches.js';
+export { compiledEngine } from './compiler/engine.js';
 export { eagerEngine } from './eager.js';
 export {
   type Buffers,

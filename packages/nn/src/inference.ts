@@ -1,6 +1,6 @@
 import { createMatrix, createRandom, type Matrix, mapValues } from '@shm/core';
 import type * as tf from '@tensorflow/tfjs-core';
-import { defaultEngine } from './default-engine.js';
+import { compiledEngine } from './compiler/engine.js';
 import type { Engine, Runner, Session, Step, Tensors, Variables } from './engine.js';
 import type { Pass } from './layers.js';
 
@@ -41,6 +41,6 @@ export function createInference(session: Session, forward: Forward): Inference {
 }
 
 /** A session on trained variables, for {@link createInference}. */
-export function openSession(variables: Variables, engine: Engine = defaultEngine): Session {
+export function openSession(variables: Variables, engine: Engine = compiledEngine): Session {
   return engine.open(variables, createRandom());
 }

@@ -8,7 +8,7 @@ import {
   ShmError,
   type TraceEpoch,
 } from '@shm/core';
-import { defaultEngine } from './default-engine.js';
+import { compiledEngine } from './compiler/engine.js';
 import {
   type Buffers,
   type Engine,
@@ -70,7 +70,7 @@ export async function train(training: Training, options: TrainOptions = {}): Pro
   const total = checkInteger('epochs', training.epochs, 1) * stepsPerEpoch;
   const random = createRandom(options.seed);
   const { parameters, buffers } = initialiseAll(training.modules, random.fork('weights'));
-  const session = (options.engine ?? defaultEngine).open(
+  const session = (options.engine ?? compiledEngine).open(
     { ...parameters, ...buffers, ...initialSlots(parameters, optimiser) },
     random.fork('noise'),
   );

@@ -1,0 +1,58 @@
+import { Arena } from '@shm/compute';
+import { mapValues, type Random, sizeOf } from '@shm/core';
+import {
+  checkFeed,
+  checkUpdate,
+  type Engine,
+  type Runner,
+  type Session,
+  type Shapes,
+  type Step,
+  type Variables,
+} from '../engine.js';
+import { compile } from './compile.js';
+import { trace } from './trace.js';
+
+function open(state: Variables, random: Random): Session {
+  const arena = new Arena('the network');
+  const slots = mapValues(state, ({ shape, data }, name) => ({
+    shape,
+    address: arena.put(checkFeed(name, data, shape)),
+  }));
+  const viewOf = (name: string): Float32Array =>
+    arena.floats(slots[name].address, sizeOf(slots[name].shape));
+  const compiled = new WeakMap<Step, Map<string, Runner>>();
+  return {
+    compile(step: Step, feeds: Shapes): Runner {
+      const runners = compiled.get(step) ?? new Map<string, Runner>();
+      const key = JSON.stringify(feeds);
+      const runner =
+        runners.get(key) ??
+        compile(
+          trace(
+            step,
+            mapValues(slots, ({ shape }) => shape),
+            feeds,
+          ),
+          arena,
+          slots,
+          random,
+        );
+      compiled.set(step, runners.set(key, runner));
+      return runner;
+    },
+    read: (name) => ({ shape: slots[name].shape, data: viewOf(name).slice() }),
+    write(variables: Variables): void {
+      for (const [name, { shape, data }] of Object.entries(variables)) {
+        checkUpdate(name, shape, slots[name]?.shape);
+        viewOf(name).set(data);
+      }
+    },
+  };
+}
+
+/**
+ * The default engine. It traces a step on shapes alone, fuses it into WebAssembly SIMD over one
+ * planned arena, and needs no tfjs backend.
+ */
+export const compiledEngine: Engine = { open };

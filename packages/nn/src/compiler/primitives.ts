@@ -1,0 +1,109 @@
+import { type FunctionBuilder, f32x4, i32x4, type Vector, v128 } from '@shm/compute';
+
+/** What the code of a primitive is built with. */
+export interface Emitter {
+  readonly fn: FunctionBuilder;
+  /** From memory: V8 rebuilds a literal vector on every use. */
+  number(value: number): Vector;
+}
+
+type Emit = (emitter: Emitter, ...x: Vector[]) => Vector;
+
+const { add, sub, mul, div, multiplyAdd } = f32x4;
+
+/** Highest power first. */
+function polynomial({ number }: Emitter, x: Vector, coefficients: readonly number[]): Vector {
+  return coefficients
+    .map(number)
+    .reduce((value, coefficient) => multiplyAdd(value, x, coefficient));
+}
+
+/** `2^n exp(r)` with `|r| <= ln(2) / 2`. At the clamps, `2^n` is exactly 0 and Infinity. */
+function exp(emitter: Emitter, input: Vector): Vector {
+  const { fn, number } = emitter;
+  const x = fn.vector(f32x4.min(f32x4.max(input, number(-88)), number(88.8)));
+  // Adding 1.5 * 2^23 rounds to a whole number and leaves it, plus the exponent bias, in the low bits.
+  const rounder = number(12582912 + 127);
+  const shifted = fn.vector(multiplyAdd(x, number(Math.LOG2E), rounder));
+  const n = fn.vector(sub(shifted, rounder));
+  const r = fn.vector(
+    multiplyAdd(n, number(0.693359375 - Math.LN2), multiplyAdd(n, number(-0.693359375), x)),
+  );
+  return mul(
+    polynomial(emitter, r, [1 / 720, 1 / 120, 1 / 24, 1 / 6, 1 / 2, 1, 1]),
+    i32x4.shiftLeft(shifted, 23),
+  );
+}
+
+/** `n ln(2) + 2 atanh((m - 1) / (m + 1))` for `x = 2^n m`, with `m` near 1. */
+function log(emitter: Emitter, x: Vector): Vector {
+  const { fn, number } = emitter;
+  const n = fn.vector(i32x4.shiftRight(i32x4.sub(x, number(Math.SQRT1_2)), 23));
+  const m = fn.vector(i32x4.sub(x, i32x4.shiftLeft(n, 23)));
+  const s = fn.vector(div(sub(m, number(1)), add(m, number(1))));
+  const series = mul(s, polynomial(emitter, fn.vector(mul(s, s)), [2 / 9, 2 / 7, 2 / 5, 2 / 3, 2]));
+  const ordinary = v128.and(f32x4.lt(number(0), x), f32x4.lt(x, number(Infinity)));
+  const special = v128.select(number(-Infinity), f32x4.sqrt(x), f32x4.eq(x, number(0)));
+  return v128.select(multiplyAdd(i32x4.toFloat(n), number(Math.LN2), series), special, ordinary);
+}
+
+const plain =
+  (operation: (...x: Vector[]) => Vector): Emit =>
+  (_, ...x) =>
+    operation(...x);
+const comparison =
+  (compare: (a: Vector, b: Vector) => Vector): Emit =>
+  ({ number }, a, b) =>
+    v128.and(compare(a, b), number(1));
+
+/** The element-wise operations that all others are built from. */
+export type Primitive =
+  | 'copy'
+  | 'add'
+  | 'sub'
+  | 'mul'
+  | 'div'
+  | 'neg'
+  | 'abs'
+  | 'sqrt'
+  | 'floor'
+  | 'trunc'
+  | 'min'
+  | 'max'
+  | 'exp'
+  | 'log'
+  | 'eq'
+  | 'ne'
+  | 'lt'
+  | 'le'
+  | 'select';
+
+export const PRIMITIVES: Readonly<Record<Primitive, Emit>> = {
+  copy: (_, x) => x,
+  add: plain(add),
+  sub: plain(sub),
+  mul: plain(mul),
+  div: plain(div),
+  neg: plain(f32x4.neg),
+  abs: plain(f32x4.abs),
+  sqrt: plain(f32x4.sqrt),
+  floor: plain(f32x4.floor),
+  trunc: plain(f32x4.trunc),
+  min: plain(f32x4.min),
+  max: plain(f32x4.max),
+  exp,
+  log,
+  eq: comparison(f32x4.eq),
+  ne: comparison(f32x4.ne),
+  lt: comparison(f32x4.lt),
+  le: comparison(f32x4.le),
+  select: ({ number }, condition, a, b) => v128.select(a, b, f32x4.ne(condition, number(0))),
+};
+
+export type Reduction = 'add' | 'min' | 'max';
+
+export const IDENTITIES: Readonly<Record<Reduction, number>> = {
+  add: 0,
+  min: Infinity,
+  max: -Infinity,
+};

@@ -1,1 +1,0 @@
-export { eagerEngine as defaultEngine } from './eager.js';
