@@ -23,3 +23,4 @@ export {
   pseudoLabelLoss,
 } from './neural/terms.js';
 export { type Evidence, type Scorer, type SelectionOptions, selectionScore } from './scores.js';
+export { logisticRegression } from './statistical/logistic.js';

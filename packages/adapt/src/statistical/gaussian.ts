@@ -1,0 +1,50 @@
+import {
+  dot,
+  groupMeans,
+  type Matrix,
+  mapMatrix,
+  rowOf,
+  rowsOf,
+  type Scaling,
+  scalingOf,
+  standardise,
+} from '@shm/core';
+import type { Classified } from '../adapter.js';
+import type { LinearState } from './linear.js';
+import { applyPrecision, type Precision, shrunkPrecision } from './precision.js';
+
+/** A Gaussian for each class, all with one covariance, over standardised features. */
+export type GaussianClasses = {
+  readonly scaling: Scaling;
+  /** `[class, feature]`. */
+  readonly means: Matrix;
+  readonly precision: Precision;
+};
+
+/** Each row, less the mean of its class. */
+export function residualsOf(rows: Matrix, classes: readonly number[], means: Matrix): Matrix {
+  return mapMatrix(rows, (value, r, c) => value - means.data[classes[r] * means.columns + c]);
+}
+
+export function fitGaussianClasses(
+  { features, classes }: Classified,
+  classCount: number,
+): GaussianClasses {
+  const scaling = scalingOf(features);
+  const rows = standardise(features, scaling);
+  const means = groupMeans(rows, classes, classCount);
+  return { scaling, means, precision: shrunkPrecision(residualsOf(rows, classes, means)) };
+}
+
+/** The log-probabilities of the classes, up to a constant. Without `shares` they are equally likely. */
+export function discriminantOf(
+  { scaling, means, precision }: GaussianClasses,
+  shares?: ArrayLike<number>,
+): LinearState {
+  const weights = applyPrecision(precision, means);
+  const bias = Float64Array.from(
+    rowsOf(weights),
+    (row, k) => -0.5 * dot(row, rowOf(means, k)) + (shares ? Math.log(shares[k]) : 0),
+  );
+  return { scaling, weights, bias };
+}
