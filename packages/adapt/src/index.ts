@@ -22,5 +22,11 @@ export {
   prototypeLoss,
   pseudoLabelLoss,
 } from './neural/terms.js';
+export { CLASSIFIERS } from './restore.js';
 export { type Evidence, type Scorer, type SelectionOptions, selectionScore } from './scores.js';
+export { nca, sourceOnly } from './statistical/baselines.js';
+export { classwiseAlignment } from './statistical/classwise.js';
+export { type LinearState, linearClassifier } from './statistical/linear.js';
 export { logisticRegression } from './statistical/logistic.js';
+export { fitNovelty, type NoveltyModel, noveltyScorer } from './statistical/novelty.js';
+export { heldOutAccuracy } from './statistical/validation.js';

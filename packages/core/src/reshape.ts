@@ -1,7 +1,7 @@
 import { checkInteger, describeValue, invalidArgument } from './checks.js';
 import { ShmError } from './errors.js';
 import { checkLayout, layoutOf } from './layout.js';
-import { mapValues, pick, range } from './lists.js';
+import { groupBy, mapValues, pick, range } from './lists.js';
 import {
   allocateRecords,
   checkRecords,
@@ -127,6 +127,18 @@ export interface WindowOptions {
   readonly count?: number;
 }
 
+/** Start times that lay the records of each recording one after the other. */
+function endToEnd({ data, recording, sampleRate }: Records): number[] {
+  const starts = range(data.shape[0]);
+  for (const members of groupBy(
+    range(data.shape[0]),
+    (record) => recording?.[record] ?? record,
+  ).values()) {
+    for (const [i, record] of members.entries()) starts[record] = (i * data.shape[2]) / sampleRate;
+  }
+  return starts;
+}
+
 /** Records cut from longer ones. */
 export interface Windows extends Records {
   readonly recording: NonNullable<Records['recording']>;
@@ -162,7 +174,8 @@ export function windowRecords(records: Records, options: WindowOptions): Windows
   const parent = cuts.map(({ record }) => record);
   const metadata = pickMetadata(records, parent);
   const recording = metadata.recording ?? parent;
-  const time = cuts.map((cut, i) => (metadata.time?.[i] ?? 0) + cut.start / records.sampleRate);
+  const starts = records.time ?? endToEnd(records);
+  const time = cuts.map((cut) => starts[cut.record] + cut.start / records.sampleRate);
   const windows = toRecords(gather(cuts, range(channels), length), metadata);
   return Object.freeze({ ...windows, recording, time, parent });
 }

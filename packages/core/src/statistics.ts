@@ -52,3 +52,21 @@ export function firstNonFinite(values: ArrayLike<number>): number {
   for (let i = 0; i < values.length; i++) if (!Number.isFinite(values[i])) return i;
   return -1;
 }
+
+/** The quantile of Student's t with a whole number of degrees of freedom, for `probability >= 0.5`. */
+export function studentQuantile(probability: number, freedom: number): number {
+  // The mass between -t and t is a finite series in the angle atan(t / √ν), and rises with it.
+  const massWithin = (angle: number): number => {
+    const odd = freedom % 2;
+    let series = 0;
+    for (let power = odd, term = Math.cos(angle) ** odd; power < freedom - 1; power += 2) {
+      series += term;
+      term *= (Math.cos(angle) ** 2 * (power + 1)) / (power + 2);
+    }
+    return odd ? (2 / Math.PI) * (angle + Math.sin(angle) * series) : Math.sin(angle) * series;
+  };
+  let angle = Math.PI / 4;
+  for (let step = angle / 2; step > 1e-16; step /= 2)
+    angle += massWithin(angle) < 2 * probability - 1 ? step : -step;
+  return Math.sqrt(freedom) * Math.tan(angle);
+}

@@ -1,4 +1,5 @@
 import {
+  columnMeans,
   dot,
   groupMeans,
   type Matrix,
@@ -26,14 +27,21 @@ export function residualsOf(rows: Matrix, classes: readonly number[], means: Mat
   return mapMatrix(rows, (value, r, c) => value - means.data[classes[r] * means.columns + c]);
 }
 
+/** Scales each feature by its spread within classes, so that shrinkage treats all features alike. */
 export function fitGaussianClasses(
   { features, classes }: Classified,
   classCount: number,
 ): GaussianClasses {
-  const scaling = scalingOf(features);
-  const rows = standardise(features, scaling);
-  const means = groupMeans(rows, classes, classCount);
-  return { scaling, means, precision: shrunkPrecision(residualsOf(rows, classes, means)) };
+  const overall = scalingOf(features);
+  const residuals = residualsOf(features, classes, groupMeans(features, classes, classCount));
+  const within = columnMeans(mapMatrix(residuals, (value) => value * value));
+  const scale = overall.scale.map((spread, c) => Math.max(Math.sqrt(within[c]), 1e-3 * spread));
+  const scaling = { mean: overall.mean, scale };
+  return {
+    scaling,
+    means: groupMeans(standardise(features, scaling), classes, classCount),
+    precision: shrunkPrecision(mapMatrix(residuals, (value, _, c) => value / scale[c])),
+  };
 }
 
 /** The log-probabilities of the classes, up to a constant. Without `shares` they are equally likely. */

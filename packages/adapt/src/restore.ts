@@ -1,0 +1,10 @@
+import type { PlainData } from '@shm/core';
+import type { Classifier } from './adapter.js';
+import { type NetworkState, networkClassifier } from './neural/network.js';
+import { type LinearState, linearClassifier } from './statistical/linear.js';
+
+/** Brings the built-in classifiers back from their saved state, by kind. */
+export const CLASSIFIERS: Readonly<Record<string, (state: PlainData) => Classifier>> = {
+  linear: (state) => linearClassifier(state as LinearState),
+  network: (state) => networkClassifier(state as NetworkState),
+};

@@ -1,0 +1,105 @@
+import {
+  argmaxRows,
+  checkNumber,
+  columnMeans,
+  type Matrix,
+  mean,
+  type Random,
+  rowOf,
+  ShmError,
+  selectRows,
+  standardDeviation,
+  standardise,
+  studentQuantile,
+  toMatrix,
+} from '@shm/core';
+import type { Problem } from '../adapter.js';
+import { rowsOfClass } from './baselines.js';
+import {
+  discriminantOf,
+  fitGaussianClasses,
+  type GaussianClasses,
+  residualsOf,
+} from './gaussian.js';
+import { linearScores } from './linear.js';
+import { squaredLengths } from './precision.js';
+import { crossValidate, foldsOf } from './validation.js';
+
+/** Measures how far rows are from what is known. Plain data. */
+export type NoveltyModel = GaussianClasses & {
+  /** The Mahalanobis distance that scores 1. */
+  readonly threshold: number;
+};
+
+/** Scores rows by the distance to their nearest mean, over the threshold: above 1 is novel. */
+export function noveltyScorer(model: NoveltyModel): (features: Matrix) => number[] {
+  const discriminant = discriminantOf(model);
+  return (features) => {
+    const rows = standardise(features, model.scaling);
+    const residuals = residualsOf(rows, argmaxRows(linearScores(discriminant, rows)), model.means);
+    return squaredLengths(model.precision, residuals).map(
+      (square) => Math.sqrt(square) / model.threshold,
+    );
+  };
+}
+
+const distances = (model: GaussianClasses, features: Matrix): number[] =>
+  noveltyScorer({ ...model, threshold: 1 })(features);
+
+/** The one-sided prediction limit of a log-normal: few held-out rows give a wider limit, not a lucky one. */
+function limitOf(held: readonly number[], falseAlarmRate: number): number {
+  const logs = held.filter((distance) => distance > 0).map(Math.log);
+  if (logs.length < 3) return 0;
+  const margin =
+    studentQuantile(1 - falseAlarmRate, logs.length - 1) * Math.sqrt(1 + 1 / logs.length);
+  return Math.exp(mean(logs) + margin * standardDeviation(logs, 1));
+}
+
+function centredOn(model: GaussianClasses, features: Matrix): GaussianClasses {
+  return { ...model, means: toMatrix([columnMeans(standardise(features, model.scaling))]) };
+}
+
+/**
+ * Fits a novelty score whose threshold is set on held-out recordings. With `healthy`, it measures
+ * distance from those rows; without, from the nearest source class. The covariance is the source's.
+ */
+export function fitNovelty(
+  { source, healthy, classCount }: Problem,
+  falseAlarmRate: number,
+  random: Random,
+): NoveltyModel {
+  checkNumber('falseAlarmRate', falseAlarmRate, 1e-9, 0.5);
+  const model = fitGaussianClasses(source, classCount);
+  const fromSource = [...crossValidate(source, classCount, random)].flatMap(
+    ({ model: other, held }) =>
+      healthy
+        ? distances(
+            { ...other, means: toMatrix([rowOf(other.means, healthy.class)]) },
+            rowsOfClass(held, healthy.class),
+          )
+        : distances(other, held.features),
+  );
+  if (!healthy)
+    return {
+      ...model,
+      threshold: limitOf(fromSource, falseAlarmRate) || Math.sqrt(source.features.columns),
+    };
+
+  const fromHealthy = foldsOf(healthy, undefined, random).flatMap(({ train, test }) =>
+    distances(
+      centredOn(model, selectRows(healthy.features, train)),
+      selectRows(healthy.features, test),
+    ),
+  );
+  // The centre is known only as well as the healthy rows tell it.
+  const uncertainty = Math.sqrt(1 + 1 / healthy.features.rows);
+  const threshold = Math.max(
+    uncertainty * limitOf(fromSource, falseAlarmRate),
+    limitOf(fromHealthy, falseAlarmRate),
+  );
+  if (threshold > 0) return { ...centredOn(model, healthy.features), threshold };
+  throw new ShmError(
+    'NOT_ENOUGH_DATA',
+    `healthy has ${healthy.features.rows} record(s); a novelty threshold needs at least 3 that differ`,
+  );
+}
