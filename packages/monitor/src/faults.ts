@@ -1,0 +1,35 @@
+import { copySignal, firstNonFinite, type Records, range } from '@shm/core';
+
+/** A channel of one record that cannot be used. */
+export interface Fault {
+  readonly record: number;
+  readonly channel: number;
+  /** `gap`: it holds NaN or Infinity. `flat`: every sample is the same. */
+  readonly kind: 'gap' | 'flat';
+  /** The first sample of a gap. */
+  readonly sample?: number;
+}
+
+/** Every gap, and every flat signal outside the channels listed in `flatChannels`. */
+export function findFaults({ data }: Records, flatChannels: readonly number[] = []): Fault[] {
+  const [count, channels, length] = data.shape;
+  const signal = new Float64Array(length);
+  return range(count * channels).flatMap((index): Fault[] => {
+    copySignal(data, index, signal);
+    const place = { record: Math.floor(index / channels), channel: index % channels };
+    const sample = firstNonFinite(signal);
+    if (sample >= 0) return [{ ...place, kind: 'gap', sample }];
+    return !flatChannels.includes(place.channel) && signal.every((value) => value === signal[0])
+      ? [{ ...place, kind: 'flat' }]
+      : [];
+  });
+}
+
+/** The channels that are flat in every record, such as an unused input: no fault, as nothing changed. */
+export function alwaysFlat(records: Records): number[] {
+  const [count, channels] = records.data.shape;
+  const flat = findFaults(records).filter(({ kind }) => kind === 'flat');
+  return range(channels).filter(
+    (channel) => flat.filter((fault) => fault.channel === channel).length === count,
+  );
+}

@@ -1,0 +1,70 @@
+import { flatten, type Matrix, type PlainData, type Records, type Saved } from '@shm/core';
+import { createScattering, type Scattering, type ScatteringFeatureOptions } from '@shm/dsp';
+
+/** Turns records into rows of numbers. Its `kind` and `state` are what gets saved. */
+export interface FeatureExtractor extends Saved {
+  /** What the features are, for a report. */
+  readonly description: string;
+  /** A row for each record, which must not depend on the other records. */
+  extract(records: Records): Matrix;
+}
+
+/** Settings of {@link scatteringFeatures}. */
+export interface ScatteringSettings extends ScatteringFeatureOptions {
+  readonly J: number;
+  /** Default 8. */
+  readonly Q?: number;
+  /** Default 2. */
+  readonly order?: number;
+}
+
+/**
+ * Wavelet scattering of every channel.
+ * @example
+ * await fitMonitor({ source, target, features: scatteringFeatures({ J: 10, Q: 2 }) });
+ */
+export function scatteringFeatures(settings: ScatteringSettings): FeatureExtractor {
+  // Every default is saved, so that a later change of default cannot change a stored model.
+  const {
+    J,
+    Q = 8,
+    order = 2,
+    standardise = true,
+    log = true,
+    epsilon = 1e-6,
+    timeMean = true,
+  } = settings;
+  const state = { J, Q, order, standardise, log, epsilon, timeMean };
+  let planned: { length: number; scattering: Scattering } | undefined;
+  return {
+    kind: 'scattering',
+    state,
+    description: `${log ? 'log ' : ''}scattering (J = ${J}, Q = ${Q}, order ${order}), ${timeMean ? 'averaged over time' : 'frame by frame'}, amplitude ${standardise ? 'removed' : 'kept'}`,
+    extract(records: Records): Matrix {
+      const length = records.data.shape[2];
+      if (planned?.length !== length)
+        planned = { length, scattering: createScattering({ length, J, Q, order }) };
+      return planned.scattering.features(records, state);
+    },
+  };
+}
+
+/** The samples themselves: for records that are features already. */
+export function sampleFeatures(): FeatureExtractor {
+  return {
+    kind: 'samples',
+    state: null,
+    description: 'the samples themselves',
+    extract: ({ data }) => ({
+      rows: data.shape[0],
+      columns: data.shape[1] * data.shape[2],
+      data: flatten(data),
+    }),
+  };
+}
+
+/** Brings the built-in extractors back from their saved state, by kind. */
+export const EXTRACTORS: Readonly<Record<string, (state: PlainData) => FeatureExtractor>> = {
+  scattering: (state) => scatteringFeatures(state as unknown as ScatteringSettings),
+  samples: sampleFeatures,
+};

@@ -1,0 +1,10 @@
+export { alwaysFlat, type Fault, findFaults } from './faults.js';
+export {
+  type FeatureExtractor,
+  type ScatteringSettings,
+  sampleFeatures,
+  scatteringFeatures,
+} from './features.js';
+export { fitMonitor, fitMonitors, type MonitorOptions } from './fit-monitor.js';
+export { type Monitor, type MonitorParts, type Prediction, UNKNOWN } from './monitor.js';
+export { decodeMonitor, encodeMonitor, type Restorers } from './storage.js';
