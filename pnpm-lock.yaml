@@ -33,6 +33,60 @@ importers:
         specifier: 4.1.12
         version: 4.1.12(@types/node@20.19.43)(vite@8.4.6(@types/node@20.19.43)(esbuild@0.27.7)(yaml@2.9.1))
 
+  benchmarks:
+    dependencies:
+      '@shm/adapt':
+        specifier: workspace:^
+        version: link:../packages/adapt
+      '@shm/core':
+        specifier: workspace:^
+        version: link:../packages/core
+      '@shm/dsp':
+        specifier: workspace:^
+        version: link:../packages/dsp
+      '@shm/io':
+        specifier: workspace:^
+        version: link:../packages/io
+      '@shm/monitor':
+        specifier: workspace:^
+        version: link:../packages/monitor
+      '@shm/sim':
+        specifier: workspace:^
+        version: link:../packages/sim
+      '@types/ndarray':
+        specifier: ^1.0.14
+        version: 1.1.0
+      commander:
+        specifier: ^14.0.0
+        version: 14.0.3
+      ndarray:
+        specifier: ^1.0.19
+        version: 1.1.1
+
+  examples/diagnose:
+    dependencies:
+      '@shm/adapt':
+        specifier: workspace:^
+        version: link:../../packages/adapt
+      '@shm/core':
+        specifier: workspace:^
+        version: link:../../packages/core
+      '@shm/interpret':
+        specifier: workspace:^
+        version: link:../../packages/interpret
+      '@shm/io':
+        specifier: workspace:^
+        version: link:../../packages/io
+      '@shm/monitor':
+        specifier: workspace:^
+        version: link:../../packages/monitor
+      '@shm/sim':
+        specifier: workspace:^
+        version: link:../../packages/sim
+      commander:
+        specifier: ^14.0.0
+        version: 14.0.3
+
   packages/adapt:
     dependencies:
       '@shm/core':
@@ -923,6 +977,10 @@ packages:
   chokidar@4.0.3:
     resolution: {integrity: sha512-Qgzu8kfBvo+cA4962jnP1KkS6Dop5NS6g7R5LFYJr4b8Ub94PPQXUksCw9PvXoeXPRRddRNC5C1JQUR2SMGtnA==}
     engines: {node: '>= 14.16.0'}
+
+  commander@14.0.3:
+    resolution: {integrity: sha512-H+y0Jo/T1RZ9qPP4Eh1pkcQcLRglraJaSLoyOtHxu6AapkjWVCy2Sit1QQ4x3Dng8qDlSsZEet7g5Pq06MvTgw==}
+    engines: {node: '>=20'}
 
   commander@4.1.1:
     resolution: {integrity: sha512-NOKm8xhkzAjzFx8B2v5OAHT+u5pRQc2UCa2Vq9jYL/31o2wi9mxBA7LIFs3sV5VSC49z6pEhfbMULvShKj26WA==}
@@ -2325,6 +2383,8 @@ snapshots:
   chokidar@4.0.3:
     dependencies:
       readdirp: 4.1.2
+
+  commander@14.0.3: {}
 
   commander@4.1.1: {}
 

@@ -7,11 +7,14 @@ import { readManifest, root, sourceFiles, workspaceFolders } from './workspace.m
 
 function pnpm(command) {
   // Output goes to standard error, so that the command that follows can be piped.
-  const { status } = spawnSync(`npx --yes ${readManifest(root).packageManager} ${command}`, {
-    cwd: root,
-    shell: true,
-    stdio: ['ignore', 2, 2],
-  });
+  const { status } = spawnSync(
+    `npx --yes ${readManifest(root).packageManager} --loglevel=info ${command}`,
+    {
+      cwd: root,
+      shell: true,
+      stdio: ['ignore', 2, 2],
+    },
+  );
   if (status !== 0) process.exit(status ?? 1);
 }
 

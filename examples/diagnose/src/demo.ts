@@ -1,0 +1,35 @@
+import { classwiseAlignment, spada } from '@shm/adapt';
+import { pick, windowRecords } from '@shm/core';
+import { simulateBlade } from '@shm/sim';
+import { analyse, type Labelled, type OutputOptions } from './analysis.js';
+import { showProgress } from './progress.js';
+
+const WINDOW = 39_200;
+
+export async function demo(options: OutputOptions): Promise<void> {
+  const [source, target] = [20, -15].map((temperature, done): Labelled => {
+    showProgress({ stage: 'simulating', done, total: 2 });
+    const { records, labels } = simulateBlade({
+      temperature,
+      length: 3 * WINDOW,
+      seed: options.seed,
+    });
+    const windows = windowRecords(records, { length: WINDOW });
+    return { records: windows, labels: pick(labels, windows.parent) };
+  });
+  await analyse(
+    {
+      title: 'A wind turbine blade, from 20 °C to -15 °C',
+      facts: {
+        Data: 'simulated: 13 states, with 5 recordings of 3 windows for each state and temperature',
+        'Source condition': '20 °C, labelled',
+        'New condition':
+          '-15 °C: 3 recordings of each state to adapt on, unlabelled, and 2 held out to score',
+      },
+      source,
+      target,
+      adapters: [classwiseAlignment(), spada()],
+    },
+    options,
+  );
+}

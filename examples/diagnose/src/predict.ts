@@ -1,0 +1,96 @@
+import {
+  argmax,
+  checkLayout,
+  groupBy,
+  type Label,
+  quantile,
+  ShmError,
+  windowRecords,
+} from '@shm/core';
+import type { Monitor } from '@shm/monitor';
+import { loadMonitor } from '@shm/monitor/node';
+import { explain } from './errors.js';
+import { type FileOptions, readRecording } from './files.js';
+import { showProgress } from './progress.js';
+
+interface PredictOptions extends FileOptions {
+  readonly model: string;
+  readonly json?: boolean;
+}
+
+interface Decision {
+  readonly file: string;
+  /** The commonest label of the file's windows. */
+  readonly label: Label | null;
+  /** The share of usable windows that have it. */
+  readonly agreement?: number;
+  /** The median over the windows. */
+  readonly novelty?: number;
+  readonly windows?: readonly {
+    label: Label | null;
+    probabilities: Record<string, number>;
+    novelty: number;
+  }[];
+  readonly error?: string;
+}
+
+async function decideFile(
+  monitor: Monitor,
+  file: string,
+  options: PredictOptions,
+): Promise<Decision> {
+  const { layout, classes } = monitor;
+  const records = await readRecording(file, options, layout.channels);
+  const cut = records.data.shape[2] < layout.length ? records : windowRecords(records, layout);
+  checkLayout(file, cut, layout, 'the model');
+  const { labels, probabilities, novelty, faults } = monitor.predict(cut);
+  const usable = labels.filter((label) => label !== null);
+  if (usable.length === 0) {
+    throw new ShmError(
+      'NOT_ENOUGH_DATA',
+      `${file} has no usable window: channel ${faults[0].channel} ${faults[0].kind === 'gap' ? 'has a gap' : 'is flat'}`,
+    );
+  }
+  const votes = [...groupBy(usable, (label) => label).values()];
+  const winners = votes[argmax(votes.map(({ length }) => length))];
+  return {
+    file,
+    label: winners[0],
+    agreement: winners.length / usable.length,
+    novelty: quantile(novelty.filter(Number.isFinite), 0.5),
+    windows: labels.map((label, i) => ({
+      label,
+      probabilities: Object.fromEntries(classes.map((name, k) => [name, probabilities[i][k]])),
+      novelty: novelty[i],
+    })),
+  };
+}
+
+function describe({ file, label, agreement = 0, novelty = 0, windows = [] }: Decision): string {
+  const unusable = windows.filter((window) => window.label === null).length;
+  const skipped = unusable > 0 ? `, ${unusable} more unusable` : '';
+  return `${file}: ${label} (${Math.round(100 * agreement)}% of ${windows.length - unusable} window(s)${skipped}; novelty ${novelty.toFixed(2)})`;
+}
+
+/** Decides every file that it can; one that it cannot sets the exit code. */
+export async function predict(files: readonly string[], options: PredictOptions): Promise<void> {
+  const monitor = await loadMonitor(options.model);
+  const decisions: Decision[] = [];
+  for (const file of files) {
+    const decision = await decideFile(monitor, file, options).catch((error): Decision => {
+      if (!(error instanceof ShmError)) throw error;
+      process.exitCode = 1;
+      return { file, label: null, error: explain(error) };
+    });
+    showProgress({ stage: 'deciding', done: decisions.push(decision), total: files.length });
+  }
+  for (const { error } of decisions) if (error) console.error(`error: ${error}`);
+  console.log(
+    options.json
+      ? JSON.stringify(decisions, null, 2)
+      : decisions
+          .filter(({ error }) => !error)
+          .map(describe)
+          .join('\n'),
+  );
+}

@@ -1,0 +1,80 @@
+import type { Plot } from './plots/chart.js';
+
+/** Rows of text under column headings. */
+export interface Table {
+  readonly columns: readonly string[];
+  readonly rows: readonly (readonly (string | number)[])[];
+}
+
+/** One part of a report. */
+export interface Section {
+  readonly heading: string;
+  readonly text?: string;
+  readonly table?: Table;
+  readonly plots?: readonly Plot[];
+}
+
+/** A report. Every string is text, never markup. */
+export interface Report {
+  readonly title: string;
+  /** The conclusion, which comes first. */
+  readonly verdict: string;
+  /** What was analysed, and how. */
+  readonly facts?: Readonly<Record<string, string>>;
+  readonly sections: readonly Section[];
+}
+
+const STYLE = `
+body { font: 16px/1.5 system-ui, sans-serif; color: #1c2330; background: #fff; max-width: 1120px; margin: 0 auto; padding: 24px 16px 64px; overflow-wrap: anywhere }
+h1 { font-size: 1.7rem; margin: 0 0 16px } h2 { font-size: 1.25rem; margin: 40px 0 8px; padding-top: 16px; border-top: 1px solid #dde1e7 }
+.verdict { font-size: 1.15rem; background: #eef4fb; border-left: 4px solid #0b4a8f; padding: 12px 16px }
+dl { display: grid; grid-template-columns: max-content 1fr; gap: 2px 20px } dt { color: #5a6475 } dd { margin: 0 }
+.table { overflow-x: auto; overflow-wrap: normal } table { border-collapse: collapse; font-variant-numeric: tabular-nums }
+th, td { text-align: left; padding: 4px 24px 4px 0; border-bottom: 1px solid #eceef1 }
+.plots { display: grid; grid-template-columns: repeat(auto-fill, minmax(min(440px, 100%), 1fr)); gap: 28px 32px; margin-top: 20px }
+figure { margin: 0; break-inside: avoid } figure svg { width: 100%; height: auto } figcaption { font-size: .9rem; color: #5a6475 }
+figcaption b { display: block; font-size: 1rem; color: #1c2330 }`;
+
+function escapeText(text: string | number): string {
+  return String(text).replace(/[&<>"']/g, (character) => `&#${character.charCodeAt(0)};`);
+}
+
+const element = (tag: string, text: string | number): string =>
+  `<${tag}>${escapeText(text)}</${tag}>`;
+
+function renderTable({ columns, rows }: Table): string {
+  const row = (tag: string, cells: readonly (string | number)[]): string =>
+    `<tr>${cells.map((cell) => element(tag, cell)).join('')}</tr>`;
+  return `<div class="table"><table>${row('th', columns)}${rows.map((cells) => row('td', cells)).join('\n')}</table></div>`;
+}
+
+function renderSection({ heading, text, table, plots = [] }: Section): string {
+  const figures = plots.map(
+    ({ title, caption, svg }) =>
+      `<figure><figcaption>${element('b', title)}${escapeText(caption)}</figcaption>${svg}</figure>`,
+  );
+  return `<section>${element('h2', heading)}${text ? element('p', text) : ''}${table ? renderTable(table) : ''}<div class="plots">${figures.join('\n')}</div></section>`;
+}
+
+/** One HTML page that opens offline, with no scripts. */
+export function renderReport({ title, verdict, facts = {}, sections }: Report): string {
+  return `<!doctype html>
+<html lang="en">
+<head>
+<meta charset="utf-8">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'; img-src data:">
+${element('title', title)}
+<style>${STYLE}</style>
+</head>
+<body>
+${element('h1', title)}
+<p class="verdict">${escapeText(verdict)}</p>
+<dl>${Object.entries(facts)
+    .map(([name, value]) => element('dt', name) + element('dd', value))
+    .join('')}</dl>
+${sections.map(renderSection).join('\n')}
+</body>
+</html>
+`;
+}
