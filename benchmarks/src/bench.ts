@@ -1,0 +1,42 @@
+import { spawnSync } from 'node:child_process';
+import { Argument, program } from 'commander';
+import { printTable, writeJson } from './output.js';
+import { predict, scattering, spadaTrial } from './speed/diagnosis.js';
+import { type Benchmark, measure, type Row } from './speed/measure.js';
+
+const BENCHMARKS: Readonly<Record<string, Benchmark>> = { scattering, spada: spadaTrial, predict };
+
+program
+  .name('npm run bench --')
+  .description(
+    'Times the library beside its Python peers, which SHM_PYTHON must have, on one core each.',
+  )
+  .addArgument(new Argument('[names...]', 'default: all').choices(Object.keys(BENCHMARKS)))
+  .option('--json <file>', 'also write the rows as JSON')
+  .parse();
+
+// On Linux this holds the engine's helper threads, and the peers, to one core as well.
+const core = /: (\d+)/.exec(
+  spawnSync('taskset', ['-cp', String(process.pid)], { encoding: 'utf8' }).stdout ?? '',
+)?.[1];
+if (core) spawnSync('taskset', ['-acp', core, String(process.pid)]);
+
+const rows: Row[] = [];
+for (const name of program.args.length > 0 ? program.args : Object.keys(BENCHMARKS)) {
+  for await (const item of BENCHMARKS[name]()) {
+    console.error(`${item.name}…`);
+    rows.push(await measure(item));
+  }
+}
+const milliseconds = (seconds: number): string => String(Number((1000 * seconds).toPrecision(3)));
+printTable(
+  ['benchmark', 'ms', 'peer', 'peer ms', 'ratio'],
+  rows.map(({ name, seconds, peer, peerSeconds }) => [
+    name,
+    milliseconds(seconds),
+    peer,
+    peerSeconds ? milliseconds(peerSeconds) : '',
+    peerSeconds ? `${(peerSeconds / seconds).toFixed(1)}x` : '',
+  ]),
+);
+await writeJson(program.opts().json, rows);
