@@ -28,7 +28,7 @@ def move(prototypes, seen, latent, members):
     torch.maximum(seen, present, out=seen)
 
 
-def spada_trial(source, labels, target, epochs=300, batch=16):
+def spada_trial(source, labels, target, foreach, epochs=300, batch=16):
     """The defaults of spada(): the same network, losses, batches and validation."""
     torch.manual_seed(0)
     classes = int(labels.max()) + 1
@@ -39,13 +39,13 @@ def spada_trial(source, labels, target, epochs=300, batch=16):
     subsets, adapted = (target[order[:held]], target[order[held : 2 * held]]), target[order[2 * held :]]
 
     def block(inputs, outputs):
-        return [nn.Linear(inputs, outputs), nn.BatchNorm1d(outputs), nn.ReLU(), nn.Dropout(0.2)]
+        return [nn.Linear(inputs, outputs, bias=False), nn.BatchNorm1d(outputs), nn.ReLU(), nn.Dropout(0.2)]
 
     extractor = nn.Sequential(*block(source.shape[1], 128), *block(128, 64))
     head = nn.Linear(64, classes)
     discriminator = nn.Sequential(nn.Linear(64, 64), nn.ReLU(), nn.Linear(64, 1))
     model = nn.ModuleList([extractor, head, discriminator])
-    optimiser = torch.optim.RMSprop(model.parameters(), 5e-5, momentum=0.9, weight_decay=1e-5, foreach=True)
+    optimiser = torch.optim.RMSprop(model.parameters(), 5e-5, momentum=0.9, weight_decay=1e-5, foreach=foreach)
     prototypes, seen = torch.zeros(2, classes, 64), torch.zeros(2, classes, 1)
     domains = torch.cat([torch.zeros(batch, 1), torch.ones(batch, 1)])
     steps = math.ceil(len(source) / batch)
@@ -95,4 +95,6 @@ def spada_trial(source, labels, target, epochs=300, batch=16):
 
 def spada(data):
     source, labels, target = (torch.from_numpy(data[name]) for name in ("source", "labels", "target"))
-    return {"PyTorch": lambda: spada_trial(source.float(), labels.long(), target.float())}
+    foreach = True if data["foreach"] else None
+    name = "PyTorch, multi-tensor optimiser" if foreach else "PyTorch"
+    return {name: lambda: spada_trial(source.float(), labels.long(), target.float(), foreach)}

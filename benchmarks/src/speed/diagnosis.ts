@@ -34,17 +34,19 @@ export async function* spadaTrial(): AsyncGenerator<Case> {
       rows.data[i] += centres.data[i % centres.size] + domain * Math.sin(i % 168);
     return rows;
   });
-  yield {
-    name: 'spada',
-    work: () =>
-      fitAdapter(spada(), {
-        source: { features: toMatrix(source), labels },
-        target: { features: toMatrix(target) },
-      }),
-    peer: 'training.spada',
-    inputs: { source, labels, target },
-    once: true,
-  };
+  for (const foreach of [0, 1]) {
+    yield {
+      name: foreach ? 'spada, against a tuned peer' : 'spada',
+      work: () =>
+        fitAdapter(spada(), {
+          source: { features: toMatrix(source), labels },
+          target: { features: toMatrix(target) },
+        }),
+      peer: 'training.spada',
+      inputs: { source, labels, target, foreach },
+      slow: true,
+    };
+  }
 }
 
 export async function* predict(): AsyncGenerator<Case> {

@@ -14,8 +14,8 @@ export interface Case<Result = unknown> {
   /** `module.function` in `peers/`. It returns the ways to do the work; the fastest counts. */
   readonly peer: string;
   readonly inputs: Readonly<Record<string, Writable>>;
-  /** For long work: no warm-up, so compiling counts. */
-  readonly once?: boolean;
+  /** For long work, which needs no warm-up. */
+  readonly slow?: boolean;
   /** Our result as numbers that must equal the peer's within `tolerance` of the largest. */
   values?(result: Result): ArrayLike<number>;
   readonly tolerance?: number;
@@ -32,15 +32,11 @@ export interface Row {
   readonly peerSeconds: number | null;
 }
 
-async function time({ work, once }: Case): Promise<{ seconds: number; result: unknown }> {
-  for (const start = performance.now(); !once && performance.now() - start < 500; ) await work();
+async function time({ work, slow }: Case): Promise<{ seconds: number; result: unknown }> {
+  for (const start = performance.now(); !slow && performance.now() - start < 500; ) await work();
   const times: number[] = [];
   let result: unknown;
-  for (
-    let total = 0;
-    total < 1.5 || times.length < (once ? 1 : 3);
-    total += times[times.length - 1]
-  ) {
+  for (let total = 0; total < 1.5 || times.length < 3; total += times[times.length - 1]) {
     const start = performance.now();
     result = await work();
     times.push((performance.now() - start) / 1000);
@@ -77,7 +73,7 @@ export async function measure(item: Case): Promise<Row> {
   const folder = await mkdtemp(join(tmpdir(), 'shm-bench-'));
   try {
     const [input, output] = [join(folder, 'input.npz'), join(folder, 'output.npz')];
-    await writeAtomically(input, encodeNpz({ ...item.inputs, once: Number(item.once ?? false) }));
+    await writeAtomically(input, encodeNpz({ ...item.inputs, slow: Number(item.slow ?? false) }));
     const harness = fileURLToPath(new URL('../peers/harness.py', import.meta.url));
     const env = {
       ...process.env,

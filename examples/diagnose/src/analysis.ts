@@ -18,7 +18,7 @@ import {
   scoreComparison,
 } from '@shm/interpret';
 import { writeAtomically } from '@shm/io/node';
-import { fitMonitors, type Monitor } from '@shm/monitor';
+import { type FeatureExtractor, fitMonitors, type Monitor } from '@shm/monitor';
 import { saveMonitor } from '@shm/monitor/node';
 import { showProgress } from './progress.js';
 
@@ -80,26 +80,28 @@ function compare(
     source,
     [...groupBy(range(source.labels.length), (row) => source.labels[row]).values()].flatMap(spaced),
   );
-  const [sourceRows, judgedRows] = [shown, judged].map(({ records }, done) => {
-    showProgress({ stage: 'scoring', done, total: 2 });
-    return features.extract(records);
-  });
-  showProgress({ stage: 'scoring', done: 2, total: 2 });
-  const methods = monitors.map(({ method, summary, trace, classifier, decide }) => {
-    const { labels, probabilities } = decide(judgedRows);
-    const embed = (rows: Matrix): Matrix => classifier.embed?.(rows) ?? rows;
-    return {
-      name: method,
-      summary,
-      trace,
-      predicted: labels,
-      source: {
-        points: embed(sourceRows),
-        classes: shown.labels.map((label) => classes.indexOf(label as string)),
-      },
-      target: { points: embed(judgedRows), classes: probabilities.map(argmax) },
-    };
-  });
+  const sourceRows = (features.stretched?.(1) ?? features).extract(shown.records);
+  const extracted = new Map<FeatureExtractor, Matrix>();
+  const methods = monitors.map(
+    ({ method, summary, trace, classifier, decide, features: own }, i) => {
+      const judgedRows = extracted.get(own) ?? own.extract(judged.records);
+      extracted.set(own, judgedRows);
+      showProgress({ stage: 'scoring', done: i + 1, total: monitors.length });
+      const { labels, probabilities } = decide(judgedRows);
+      const embed = (rows: Matrix): Matrix => classifier.embed?.(rows) ?? rows;
+      return {
+        name: method,
+        summary,
+        trace,
+        predicted: labels,
+        source: {
+          points: embed(sourceRows),
+          classes: shown.labels.map((label) => classes.indexOf(label as string)),
+        },
+        target: { points: embed(judgedRows), classes: probabilities.map(argmax) },
+      };
+    },
+  );
   return { classes, actual: judged.labels, methods };
 }
 

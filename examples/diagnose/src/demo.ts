@@ -4,7 +4,7 @@ import { simulateBlade } from '@shm/sim';
 import { analyse, type Labelled, type OutputOptions } from './analysis.js';
 import { showProgress } from './progress.js';
 
-const WINDOW = 39_200;
+const WINDOW = 32_768;
 
 export async function demo(options: OutputOptions): Promise<void> {
   const [source, target] = [20, -15].map((temperature, done): Labelled => {

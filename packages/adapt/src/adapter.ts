@@ -42,5 +42,7 @@ export interface Adaptation {
 /** A way to carry a classifier to a new condition. Implement it to add a method. */
 export interface Adapter {
   readonly name: string;
+  /** Asks `fitMonitor` to undo any uniform change of frequency before it computes the new condition's features. */
+  readonly compensate?: boolean;
   fit(problem: Problem, options: FitOptions): Promise<Adaptation>;
 }

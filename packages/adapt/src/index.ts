@@ -28,5 +28,10 @@ export { nca, sourceOnly } from './statistical/baselines.js';
 export { classwiseAlignment } from './statistical/classwise.js';
 export { type LinearState, linearClassifier } from './statistical/linear.js';
 export { logisticRegression } from './statistical/logistic.js';
-export { fitNovelty, type NoveltyModel, noveltyScorer } from './statistical/novelty.js';
+export {
+  fitNovelty,
+  type NoveltyModel,
+  noveltyScorer,
+  sourceDistances,
+} from './statistical/novelty.js';
 export { heldOutAccuracy } from './statistical/validation.js';

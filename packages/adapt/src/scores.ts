@@ -1,15 +1,4 @@
-import {
-  argmax,
-  checkNumber,
-  columnMeans,
-  dot,
-  type Matrix,
-  mapMatrix,
-  mean,
-  rowOf,
-  rowsOf,
-  sum,
-} from '@shm/core';
+import { argmax, checkNumber, columnMeans, dot, type Matrix, mean, rowOf, rowsOf } from '@shm/core';
 
 /** What a network makes of unlabelled rows. */
 export interface Evidence {
@@ -25,15 +14,19 @@ export type Scorer = (evidence: Evidence) => number;
 
 /** Shannon entropy divided by log K, so from 0 to 1. */
 export function normalisedEntropy(probabilities: Float64Array): number {
-  return (
-    -sum(probabilities.map((p) => (p > 0 ? p * Math.log(p) : 0))) /
-    Math.log(Math.max(probabilities.length, 2))
-  );
+  let total = 0;
+  for (const p of probabilities) if (p > 0) total -= p * Math.log(p);
+  return total / Math.log(Math.max(probabilities.length, 2));
 }
 
-function unitRows(matrix: Matrix): Matrix {
-  const lengths = rowsOf(matrix).map((row) => Math.sqrt(dot(row, row)) || 1);
-  return mapMatrix(matrix, (value, row) => value / lengths[row]);
+const lengthOf = (vector: Float64Array): number => Math.sqrt(dot(vector, vector)) || 1;
+
+/** `share` of the direction of `a`, and the rest of that of `b`. */
+function blend(a: Float64Array, b: Float64Array, share: number): Float64Array {
+  const [first, second] = [share / lengthOf(a), (1 - share) / lengthOf(b)];
+  const result = new Float64Array(a.length);
+  for (let c = 0; c < a.length; c++) result[c] = first * a[c] + second * b[c];
+  return result;
 }
 
 /** Settings of {@link selectionScore}. */
@@ -52,18 +45,16 @@ export function selectionScore({
   checkNumber('confidenceThreshold', confidenceThreshold, 0, 1);
   checkNumber('prototypeBlend', prototypeBlend, 0, 1);
   return ({ probabilities, latent, sourcePrototypes, targetPrototypes }) => {
-    const [source, target, rows] = [sourcePrototypes, targetPrototypes, latent].map(unitRows);
-    const blended = unitRows(
-      mapMatrix(
-        source,
-        (value, k, c) =>
-          prototypeBlend * value + (1 - prototypeBlend) * target.data[k * target.columns + c],
-      ),
+    const blended = rowsOf(sourcePrototypes).map((source, k) =>
+      blend(source, rowOf(targetPrototypes, k), prototypeBlend),
     );
     const predictions = rowsOf(probabilities);
-    const likeness = predictions.flatMap((p, i) =>
-      p[argmax(p)] > confidenceThreshold ? [dot(rowOf(rows, i), rowOf(blended, argmax(p)))] : [],
-    );
+    const likeness = predictions.flatMap((p, i) => {
+      const [row, k] = [rowOf(latent, i), argmax(p)];
+      return p[k] > confidenceThreshold
+        ? [dot(row, blended[k]) / lengthOf(row) / lengthOf(blended[k])]
+        : [];
+    });
     const information =
       normalisedEntropy(columnMeans(probabilities)) - mean(predictions.map(normalisedEntropy));
     return (

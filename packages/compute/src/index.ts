@@ -9,6 +9,8 @@ export {
 export { type FftPlan, type FftRun, planFft } from './fft/plan.js';
 export { defineKernel, type Kernel } from './kernel.js';
 export { emitProduct, emitStore, type Product } from './matmul.js';
+export { compileModule } from './module-cache.js';
+export { createNoise, type NoiseWriter } from './noise.js';
 export type { Code } from './wasm/encoding.js';
 export { supportsFusedMultiplyAdd } from './wasm/features.js';
 export { assemble, FunctionBuilder, type Variable } from './wasm/module.js';

@@ -3,7 +3,7 @@ import type { FunctionBuilder, Variable } from './wasm/module.js';
 import { type Int, i32 } from './wasm/scalar.js';
 import { type Lanes, type Vector, v128 } from './wasm/simd.js';
 
-/** `C = A B`. Addresses count bytes and strides count elements; B and C have contiguous rows. */
+/** `C = A B`. Addresses count bytes and strides count elements; B and C have contiguous, distinct rows. */
 export interface Product {
   readonly rows: number;
   readonly columns: number;
@@ -16,7 +16,6 @@ export interface Product {
 // Eight sums, two rows of B and a few temporaries fill x64's sixteen vector registers.
 const BLOCK_ROWS = 4;
 const BLOCK_VECTORS = 2;
-const UNROLL = 4;
 
 /** Stores the first `count` lanes of `value`, `stride` elements apart. */
 export function emitStore(
@@ -47,21 +46,16 @@ function emitBlock(
   const vectors = range(Math.ceil(columns / lanes.count));
   const sums = range(rows).map(() => vectors.map(() => fn.vector(lanes.constant(0))));
   const [left, right] = [fn.integer(a.address), fn.integer(b.address)];
-  const step = (k: number): void => {
-    const row = vectors.map((v) => fn.vector(v128.load(right, k * b.rowStride * bytes + v * 16)));
+  // Not unrolled: V8 would issue all the loads first, spill the sums, and run at 60% of the speed.
+  const step = b.rowStride * bytes;
+  fn.until(right, i32.add(right, depth * step), step, () => {
+    const row = vectors.map((v) => fn.vector(v128.load(right, v * 16)));
     for (const [r, sum] of sums.entries()) {
-      const factor = fn.vector(
-        lanes.broadcast(left, (r * a.rowStride + k * a.depthStride) * bytes),
-      );
+      const factor = fn.vector(lanes.broadcast(left, r * a.rowStride * bytes));
       for (const v of vectors) fn.set(sum[v], lanes.multiplyAdd(factor, row[v], sum[v]));
     }
-  };
-  fn.repeat(Math.floor(depth / UNROLL), () => {
-    range(UNROLL).forEach(step);
-    fn.advance(left, UNROLL * a.depthStride * bytes);
-    fn.advance(right, UNROLL * b.rowStride * bytes);
+    fn.advance(left, a.depthStride * bytes);
   });
-  range(depth % UNROLL).forEach(step);
   for (const [r, sum] of sums.entries()) {
     for (const v of vectors) {
       emitStore(

@@ -16,7 +16,7 @@ export interface FitOptions {
   readonly onProgress?: (progress: Progress) => void;
 }
 
-const BUSY_MS = 50;
+const BUSY_MS = 100;
 let lastPause = 0;
 
 /** Reports progress, lets the event loop run now and then, and throws once the fit is aborted. */

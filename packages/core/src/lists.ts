@@ -1,6 +1,8 @@
 /** `[0, 1, …, count - 1]`. */
 export function range(count: number): number[] {
-  return Array.from({ length: count }, (_, i) => i);
+  const indices: number[] = [];
+  for (let i = 0; i < count; i++) indices.push(i);
+  return indices;
 }
 
 /** The entries of `values` at `indices`. */

@@ -136,8 +136,21 @@ export function argmaxRows(matrix: Matrix): number[] {
 
 /** Each row of scores as probabilities. */
 export function softmaxRows(scores: Matrix): Matrix {
-  const peaks = rowsOf(scores).map((row) => row[argmax(row)]);
-  const weights = mapMatrix(scores, (score, row) => Math.exp(score - peaks[row]));
-  const totals = rowsOf(weights).map(sum);
-  return mapMatrix(weights, (weight, row) => weight / totals[row]);
+  const result = { ...scores, data: scores.data.slice() };
+  for (const row of rowsOf(result)) {
+    const peak = row[argmax(row)];
+    for (let k = 0; k < row.length; k++) row[k] = Math.exp(row[k] - peak);
+    const total = sum(row);
+    for (let k = 0; k < row.length; k++) row[k] /= total;
+  }
+  return result;
+}
+
+/** Every row, as plain lists. */
+export function toLists({ rows, columns, data }: Matrix): number[][] {
+  return range(rows).map((row) => {
+    const list: number[] = [];
+    for (let c = 0; c < columns; c++) list.push(data[row * columns + c]);
+    return list;
+  });
 }

@@ -8,8 +8,6 @@ export interface Random {
   normal(): number;
   /** A whole number from 0 to `count - 1`. */
   integer(count: number): number;
-  /** Fills `target` with uniform numbers on [0, 1) that float32 holds exactly. */
-  fillUniform(target: Float32Array): void;
   /** A shuffled copy. */
   shuffled<T>(items: readonly T[]): T[];
   /** An independent stream that depends on the seed and `name`, not on what was drawn so far. */
@@ -28,45 +26,23 @@ function hashText(text: string, salt: number): number {
 class Stream implements Random {
   private readonly key: string;
   private readonly state: Int32Array;
-  private readonly word: Int32Array = new Int32Array(1);
+
   private spare: number = Number.NaN;
 
   constructor(key: string) {
     this.key = key;
     this.state = Int32Array.of(hashText(key, 0), hashText(key, 1), hashText(key, 2), 1);
     // Near-identical keys need a few rounds to part.
-    this.fillWords(new Int32Array(16));
-  }
-
-  private fillWords(target: Int32Array): void {
-    const { state } = this;
-    let a = state[0];
-    let b = state[1];
-    let c = state[2];
-    let counter = state[3];
-    for (let i = 0; i < target.length; i++) {
-      const word = (((a + b) | 0) + counter) | 0;
-      counter = (counter + 1) | 0;
-      a = b ^ (b >>> 9);
-      b = (c + (c << 3)) | 0;
-      c = (((c << 21) | (c >>> 11)) + word) | 0;
-      target[i] = word;
-    }
-    state[0] = a;
-    state[1] = b;
-    state[2] = c;
-    state[3] = counter;
+    for (let round = 0; round < 16; round++) this.uniform();
   }
 
   uniform(): number {
-    this.fillWords(this.word);
-    return (this.word[0] >>> 0) / 2 ** 32;
-  }
-
-  fillUniform(target: Float32Array): void {
-    const words = new Int32Array(target.buffer, target.byteOffset, target.length);
-    this.fillWords(words);
-    for (let i = 0; i < target.length; i++) target[i] = (words[i] >>> 8) * 2 ** -24;
+    const { state } = this;
+    const word = (((state[0] + state[1]) | 0) + state[3]++) | 0;
+    state[0] = state[1] ^ (state[1] >>> 9);
+    state[1] = state[2] + (state[2] << 3);
+    state[2] = ((state[2] << 21) | (state[2] >>> 11)) + word;
+    return (word >>> 0) / 2 ** 32;
   }
 
   normal(): number {

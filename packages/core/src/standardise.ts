@@ -1,5 +1,5 @@
 import { ShmError } from './errors.js';
-import { columnMeans, type Matrix, mapMatrix } from './matrix.js';
+import { columnMeans, type Matrix, mapMatrix, rowsOf } from './matrix.js';
 
 /** The centre and spread of each feature. Plain data. */
 export type Scaling = {
@@ -36,5 +36,9 @@ export function standardise(
       `features has ${features.columns} columns, but the scaling has ${mean.length}`,
     );
   }
-  return mapMatrix(features, (value, _, c) => (value - mean[c]) / scale[c]);
+  const result = { ...features, data: features.data.slice() };
+  for (const row of rowsOf(result)) {
+    for (let c = 0; c < row.length; c++) row[c] = (row[c] - mean[c]) / scale[c];
+  }
+  return result;
 }

@@ -55,8 +55,7 @@ test('random numbers have the right moments, and forks ignore earlier draws', ()
   const random = createRandom(3);
   const first = random.fork('a').uniform();
   const normal = range(1e5).map(() => random.normal());
-  const uniform = new Float32Array(1e5);
-  random.fillUniform(uniform);
+  const uniform = range(1e5).map(() => random.uniform());
   expect([mean(normal), standardDeviation(normal), quantile(normal, 0.975)]).toBeAllClose(
     [0, 1, 1.96],
     0.025,

@@ -7,6 +7,8 @@ export interface FeatureExtractor extends Saved {
   readonly description: string;
   /** A row for each record, which must not depend on the other records. */
   extract(records: Records): Matrix;
+  /** The extractor under which a signal slowed by `factor` gives the original's features. */
+  stretched?(factor: number): FeatureExtractor;
 }
 
 /** Settings of {@link scatteringFeatures}. */
@@ -16,6 +18,8 @@ export interface ScatteringSettings extends ScatteringFeatureOptions {
   readonly Q?: number;
   /** Default 2. */
   readonly order?: number;
+  /** As for `createScattering`. Default 1. */
+  readonly stretch?: number;
 }
 
 /**
@@ -29,12 +33,13 @@ export function scatteringFeatures(settings: ScatteringSettings): FeatureExtract
     J,
     Q = 8,
     order = 2,
+    stretch = 1,
     standardise = true,
     log = true,
     epsilon = 1e-6,
     timeMean = true,
   } = settings;
-  const state = { J, Q, order, standardise, log, epsilon, timeMean };
+  const state = { J, Q, order, stretch, standardise, log, epsilon, timeMean };
   let planned: { length: number; scattering: Scattering } | undefined;
   return {
     kind: 'scattering',
@@ -43,9 +48,13 @@ export function scatteringFeatures(settings: ScatteringSettings): FeatureExtract
     extract(records: Records): Matrix {
       const length = records.data.shape[2];
       if (planned?.length !== length)
-        planned = { length, scattering: createScattering({ length, J, Q, order }) };
+        planned = { length, scattering: createScattering({ length, J, Q, order, stretch }) };
       return planned.scattering.features(records, state);
     },
+    // Frames do not move with the wavelets.
+    ...(timeMean && {
+      stretched: (factor: number) => scatteringFeatures({ ...state, stretch: factor }),
+    }),
   };
 }
 

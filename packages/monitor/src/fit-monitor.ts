@@ -2,30 +2,29 @@ import {
   type Adapter,
   classwiseAlignment,
   fitNovelty,
-  heldOutAccuracy,
+  type NoveltyModel,
+  type Problem,
+  sourceDistances,
   toProblem,
-  type Unlabelled,
 } from '@shm/adapt';
 import {
   checkLabel,
   checkLayout,
   checkLength,
+  checkNumber,
   checkRecords,
   createRandom,
   type FitOptions,
   invalidArgument,
   type Label,
   layoutOf,
-  provenanceOf,
   type Records,
   range,
-  reportProgress,
-  ShmError,
-  selectRecords,
-  stackRows,
 } from '@shm/core';
+import { findStretch } from './compensation.js';
 import { candidateFeatures } from './default-features.js';
-import { alwaysFlat, findFaults } from './faults.js';
+import { chooseFeatures, extractRows, type Labelled } from './extraction.js';
+import { alwaysFlat, checkUsable } from './faults.js';
 import type { FeatureExtractor } from './features.js';
 import { createMonitor, type Monitor } from './monitor.js';
 
@@ -45,71 +44,39 @@ export interface MonitorOptions<L extends Label> extends FitOptions {
   readonly falseAlarmRate?: number;
 }
 
-/** Samples between two looks at the abort signal. */
-const CHUNK_SAMPLES = 2 ** 18;
-/** A later candidate must beat an earlier one by this much held-out accuracy. */
-const MARGIN = 0.03;
-
-function checkUsable(name: string, records: Records, flatChannels: readonly number[]): void {
-  if (records.data.shape[0] === 0)
-    throw new ShmError('NOT_ENOUGH_DATA', `${name} holds no records`);
-  const [fault] = findFaults(records, flatChannels);
-  if (!fault) return;
-  const place = `record ${fault.record}, channel ${fault.channel}`;
-  throw fault.kind === 'gap'
-    ? new ShmError(
-        'NON_FINITE',
-        `${name} holds NaN or Infinity at ${place}, sample ${fault.sample}; leave that record out`,
-      )
-    : new ShmError(
-        'INVALID_ARGUMENT',
-        `${name} is flat at ${place}, as from a dead sensor; leave that record or channel out`,
-      );
+interface Prepared {
+  readonly features: FeatureExtractor;
+  readonly problem: Problem;
+  readonly noveltyModel: NoveltyModel;
 }
 
-async function extract(
-  features: FeatureExtractor,
-  name: string,
-  records: Records,
-  options: FitOptions,
-): Promise<Omit<Unlabelled, 'labels'>> {
-  const [total, channels, length] = records.data.shape;
-  const step = Math.ceil(CHUNK_SAMPLES / (channels * length));
-  const chunks = [];
-  for (let done = 0; done < total; ) {
-    const indices = range(Math.min(step, total - done)).map((i) => done + i);
-    chunks.push(features.extract(selectRecords(records, indices)));
-    done += indices.length;
-    await reportProgress(options, { stage: `${name} features`, done, total });
-  }
-  return { features: stackRows(...chunks), provenance: provenanceOf(records) };
-}
-
-async function chooseFeatures<L extends Label>(
-  { records, labels }: NonNullable<MonitorOptions<L>['source']>,
+/** Checks every set of records, and returns the source: with only `healthy`, that is it. */
+function checkOptions<L extends Label>(
   options: MonitorOptions<L>,
-): Promise<{ features: FeatureExtractor; rows: Omit<Unlabelled, 'labels'> }> {
-  const [first, ...others] = options.features ? [options.features] : candidateFeatures(records);
-  const attempt = async (
-    features: FeatureExtractor,
-  ): Promise<{ features: FeatureExtractor; rows: Omit<Unlabelled, 'labels'>; score: number }> => {
-    const rows = await extract(features, 'source', records, options);
-    const score =
-      others.length > 0
-        ? heldOutAccuracy(
-            toProblem({ source: { ...rows, labels } }).problem,
-            createRandom(options.seed),
-          )
-        : 1;
-    return { features, rows, score };
-  };
-  let best = await attempt(first);
-  for (const features of others) {
-    if (!(best.score + MARGIN < 1)) break;
-    const next = await attempt(features);
-    if (next.score > best.score + MARGIN) best = next;
+): { source: Labelled<L>; flatChannels: number[] } {
+  const { source, target, healthy } = options ?? {};
+  if (!source && !healthy)
+    throw invalidArgument('source', source, '{ records, labels }, unless healthy is given');
+  if (healthy) checkLabel('healthy.label', healthy.label);
+  const known = source ? 'source' : 'healthy';
+  const records = checkRecords(`${known}.records`, (source ?? healthy)?.records as Records);
+  const labels = source
+    ? source.labels
+    : range(records.data.shape[0]).map(() => healthy?.label as L);
+  checkLength('source.labels', labels, records.data.shape[0], 'record');
+  const flatChannels = alwaysFlat(records);
+  for (const [name, part] of Object.entries({ source, target, healthy })) {
+    if (!part) continue;
+    checkLayout(`${name}.records`, part.records, layoutOf(records), `the ${known}`);
+    checkUsable(`${name}.records`, part.records, flatChannels);
   }
-  return best;
+  return { source: { records, labels }, flatChannels };
+}
+
+function describeStretch(stretch: number): string {
+  if (stretch === 1) return '';
+  const change = 100 * (1 / stretch - 1);
+  return `Frequencies are ${Math.abs(change).toFixed(1)}% ${change < 0 ? 'lower' : 'higher'} in the new condition, which the features allow for. `;
 }
 
 /** Fits a monitor for each adapter, on features that are chosen and computed once. */
@@ -117,60 +84,80 @@ export async function fitMonitors<L extends Label>(
   adapters: readonly Adapter[],
   options: Omit<MonitorOptions<L>, 'adapter'>,
 ): Promise<Monitor<L>[]> {
-  const { target, healthy, seed, signal, onProgress } = options ?? {};
-  if (!options?.source && !healthy)
-    throw invalidArgument(
-      'source',
-      options?.source,
-      '{ records, labels }, unless healthy is given',
-    );
+  const { source, flatChannels } = checkOptions(options);
   for (const adapter of adapters) {
     if (typeof adapter?.fit !== 'function')
       throw invalidArgument('adapter', adapter, 'an Adapter, such as spada()');
   }
-  if (healthy) checkLabel('healthy.label', healthy.label);
-  const known = options.source ? 'source' : 'healthy';
-  const records = checkRecords(`${known}.records`, (options.source ?? healthy)?.records as Records);
-  const source = options.source ?? {
-    records,
-    labels: range(records.data.shape[0]).map(() => healthy?.label as L),
-  };
-  checkLength('source.labels', source.labels, records.data.shape[0], 'record');
-  const layout = layoutOf(records);
-  const flatChannels = alwaysFlat(records);
-  for (const [name, part] of Object.entries({ source: options.source, target, healthy })) {
-    if (!part) continue;
-    checkLayout(`${name}.records`, part.records, layout, `the ${known}`);
-    checkUsable(`${name}.records`, part.records, flatChannels);
-  }
-
-  const { features, rows } = await chooseFeatures(source, options);
-  const { problem, classes } = toProblem({
-    source: { ...rows, labels: source.labels },
-    target:
-      target && options.source && (await extract(features, 'target', target.records, options)),
-    healthy: healthy && {
-      ...(options.source ? await extract(features, 'healthy', healthy.records, options) : rows),
-      label: healthy.label,
-    },
+  const { healthy, seed, signal, onProgress } = options;
+  const falseAlarmRate = checkNumber('falseAlarmRate', options.falseAlarmRate ?? 0.001, 1e-9, 0.5);
+  const random = createRandom(seed);
+  const chosen = await chooseFeatures(
+    options.features ? [options.features] : candidateFeatures(source.records),
+    source,
+    options,
+  );
+  const known = { ...chosen.rows, labels: source.labels };
+  const { problem: bare, classes } = toProblem({
+    source: known,
+    healthy: healthy && { ...chosen.rows, label: healthy.label },
   });
-  const noveltyModel = fitNovelty(problem, options.falseAlarmRate ?? 0.001, createRandom(seed));
+
+  const { stretched } = chosen.features;
+  const probe = options.source && (healthy ?? options.target);
+  const found =
+    stretched && probe && adapters.some(({ compensate }) => compensate)
+      ? await findStretch(
+          stretched,
+          probe.records,
+          sourceDistances(bare, bare.healthy?.class),
+          random.fork('stretch'),
+          options,
+        )
+      : 1;
+
+  const prepare = async (stretch: number): Promise<Prepared> => {
+    const features = stretched && stretch !== 1 ? stretched(stretch) : chosen.features;
+    const { problem } = options.source
+      ? toProblem({
+          source: known,
+          target:
+            options.target &&
+            (await extractRows(features, 'target', options.target.records, options)),
+          healthy: healthy && {
+            ...(await extractRows(features, 'healthy', healthy.records, options)),
+            label: healthy.label,
+          },
+        })
+      : { problem: bare };
+    return {
+      features,
+      problem,
+      noveltyModel: fitNovelty(problem, falseAlarmRate, random.fork('novelty')),
+    };
+  };
+  const prepared = new Map<number, Prepared>();
   const monitors: Monitor<L>[] = [];
   for (const adapter of adapters) {
+    const stretch = adapter.compensate ? found : 1;
+    if (!prepared.has(stretch)) prepared.set(stretch, await prepare(stretch));
+    const { problem, ...parts } = prepared.get(stretch) as Prepared;
     const { classifier, summary, trace } = await adapter.fit(problem, { seed, signal, onProgress });
+    const description = options.source
+      ? { method: adapter.name, summary: describeStretch(stretch) + summary }
+      : {
+          method: 'novelty detection',
+          summary: `Records too far from the ${known.features.rows} healthy ones are called unknown.`,
+        };
     monitors.push(
       createMonitor({
+        ...parts,
+        ...description,
         classes,
         healthyLabel: healthy?.label,
-        layout,
+        layout: layoutOf(source.records),
         flatChannels,
-        features,
         classifier,
-        noveltyModel,
-        method: options.source ? adapter.name : 'novelty detection',
-        summary: options.source
-          ? summary
-          : `Records too far from the ${rows.features.rows} healthy ones are called unknown.`,
         trace,
       }),
     );

@@ -7,9 +7,9 @@ import {
   type RecordLayout,
   type Records,
   range,
-  rowsOf,
   selectRecords,
   type TrainingTrace,
+  toLists,
 } from '@shm/core';
 import { type Fault, findFaults } from './faults.js';
 import type { FeatureExtractor } from './features.js';
@@ -66,7 +66,7 @@ export function createMonitor<L extends Label>(parts: MonitorParts<L>): Monitor<
   const { classes, healthyLabel, layout, features, classifier } = parts;
   const noveltyOf = noveltyScorer(parts.noveltyModel);
   const decide = (rows: Matrix): Prediction<L> => {
-    const probabilities = rowsOf(classifier.probabilities(rows)).map((row) => Array.from(row));
+    const probabilities = toLists(classifier.probabilities(rows));
     const novelty = noveltyOf(rows);
     const labels = probabilities.map((row, i) => {
       const label = classes[argmax(row)];

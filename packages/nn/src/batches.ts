@@ -1,24 +1,25 @@
-import { type Matrix, type Random, range, rowOf } from '@shm/core';
+import { type Matrix, type Random, range } from '@shm/core';
 
 /** Draws row indices without end: every row once, in a new order each time round. */
 export function shuffledRows(count: number, random: Random): (size: number) => number[] {
   let pending: number[] = [];
   return (size) =>
-    Array.from({ length: size }, () => {
+    range(size).map(() => {
       if (pending.length === 0) pending = random.shuffled(range(count));
       return pending.pop() as number;
     });
 }
 
-/** Copies rows of `matrix` into a feed, starting at the feed's row `firstRow`. */
-export function copyRows(
-  matrix: Matrix,
-  rows: readonly number[],
-  feed: Float32Array,
-  firstRow: number = 0,
-): void {
-  for (const [i, row] of rows.entries())
-    feed.set(rowOf(matrix, row), (firstRow + i) * matrix.columns);
+/** Copies the given rows into a feed, starting at the feed's row `firstRow`. */
+export type RowFeeder = (rows: readonly number[], feed: Float32Array, firstRow?: number) => void;
+
+/** Converts `matrix` to float32 once, so that filling a batch only copies memory. */
+export function rowFeeder({ rows: count, columns, data }: Matrix): RowFeeder {
+  const single = new Float32Array(data);
+  const views = range(count).map((row) => single.subarray(row * columns, (row + 1) * columns));
+  return (rows, feed, firstRow = 0) => {
+    for (let i = 0; i < rows.length; i++) feed.set(views[rows[i]], (firstRow + i) * columns);
+  };
 }
 
 /** Writes the one-hot rows of `classes` into a feed shaped `[row, class]`. */

@@ -1,11 +1,12 @@
-import { mapValues, type Random } from '@shm/core';
+import { Arena, createNoise } from '@shm/compute';
+import { mapValues, type Random, sizeOf } from '@shm/core';
 import * as tf from '@tensorflow/tfjs-core';
 import {
   checkFeed,
   checkUpdate,
   type Engine,
-  filled,
   type Session,
+  type StepInput,
   type Values,
   type Variables,
 } from './engine.js';
@@ -16,6 +17,19 @@ const toValues = (tensor: tf.Tensor): Values => ({
   data: new Float32Array(tensor.dataSync()),
 });
 
+/** The same numbers that the compiled engine draws. */
+function noiseTensors(random: Random): StepInput['uniform'] {
+  const arena = new Arena('noise');
+  const writeNoise = createNoise(arena, random);
+  let space = { address: 0, size: 0 };
+  return (shape) => {
+    const size = sizeOf(shape);
+    if (size > space.size) space = { address: arena.allocate(4 * size), size };
+    writeNoise(space.address, size);
+    return toTensor({ shape, data: arena.floats(space.address, size).slice() });
+  };
+}
+
 function open(initial: Variables, random: Random): Session {
   // State lives outside tfjs between steps, so that no tensor outlives a call.
   const state = { ...initial };
@@ -25,11 +39,7 @@ function open(initial: Variables, random: Random): Session {
       state[name] = { shape, data: data.slice() };
     }
   };
-  const uniform = (shape: readonly number[]): tf.Tensor => {
-    const noise = filled(shape);
-    random.fillUniform(noise.data);
-    return toTensor(noise);
-  };
+  const uniform = noiseTensors(random);
   return {
     write,
     read: (name) => ({ shape: state[name].shape, data: state[name].data.slice() }),

@@ -1,4 +1,4 @@
-export { copyRows, shuffledRows, writeOneHot } from './batches.js';
+export { type RowFeeder, rowFeeder, shuffledRows, writeOneHot } from './batches.js';
 export { compiledEngine } from './compiler/engine.js';
 export { eagerEngine } from './eager.js';
 export {

@@ -63,7 +63,7 @@ export function sequential(...layers: readonly Layer[]): Layer {
 export function initialiseAffine(
   name: string,
   shape: readonly number[],
-  outputs: number,
+  biases: number,
   fanIn: number,
   random: Random,
 ): Initial {
@@ -71,18 +71,28 @@ export function initialiseAffine(
   const stream = random.fork(name);
   const draw = (extents: readonly number[]): Values => {
     const { data } = filled(extents);
-    stream.fillUniform(data);
-    for (let i = 0; i < data.length; i++) data[i] = (2 * data[i] - 1) / Math.sqrt(fanIn);
+
+    for (let i = 0; i < data.length; i++) data[i] = (2 * stream.uniform() - 1) / Math.sqrt(fanIn);
     return { shape: extents, data };
   };
-  return { parameters: { [`${name}.weight`]: draw(shape), [`${name}.bias`]: draw([outputs]) } };
+  return {
+    parameters: {
+      [`${name}.weight`]: draw(shape),
+      ...(biases > 0 && { [`${name}.bias`]: draw([biases]) }),
+    },
+  };
 }
 
-/** `x W + b`, from `[row, inputs]` to `[row, outputs]`. */
-export function dense(name: string, inputs: number, outputs: number): Layer {
+/** `x W + b`, from `[row, inputs]` to `[row, outputs]`. A batch norm after it makes `bias` useless. */
+export function dense(
+  name: string,
+  inputs: number,
+  outputs: number,
+  { bias = true }: { readonly bias?: boolean } = {},
+): Layer {
   const shape = [checkInteger('inputs', inputs, 1), checkInteger('outputs', outputs, 1)];
   return {
-    initialise: (random) => initialiseAffine(name, shape, outputs, inputs, random),
+    initialise: (random) => initialiseAffine(name, shape, bias ? outputs : 0, inputs, random),
     apply(x: tf.Tensor, { variables }: Pass): tf.Tensor {
       if (x.rank !== 2 || x.shape[1] !== inputs) {
         throw new ShmError(
@@ -90,7 +100,8 @@ export function dense(name: string, inputs: number, outputs: number): Layer {
           `dense layer ${name} takes [row, ${inputs}]; got ${describeShape(x.shape)}`,
         );
       }
-      return tf.add(tf.matMul(x, variables[`${name}.weight`]), variables[`${name}.bias`]);
+      const product = tf.matMul(x, variables[`${name}.weight`]);
+      return bias ? tf.add(product, variables[`${name}.bias`]) : product;
     },
   };
 }

@@ -24,15 +24,19 @@ export interface OptimiserOptions {
   readonly epsilon?: number;
 }
 
-// Keeps the running means of vanishing gradients out of the subnormal range, where processors crawl.
-const FLOOR = 1e-30;
+// Added to every gradient, it keeps the running means of a dead unit out of the subnormal range,
+// where processors crawl. Against an epsilon of 1e-8 it moves nothing.
+const FLOOR = 1e-17;
 
 function decay(old: tf.Tensor, keep: number, fresh: tf.Tensor, take: number): tf.Tensor {
-  return tf.add(tf.add(tf.mul(old, keep), tf.mul(fresh, take)), FLOOR);
+  return tf.add(tf.mul(old, keep), tf.mul(fresh, take));
 }
 
 function withPenalty(gradient: tf.Tensor, parameter: tf.Tensor, weightDecay: number): tf.Tensor {
-  return weightDecay === 0 ? gradient : tf.add(gradient, tf.mul(parameter, weightDecay));
+  return tf.add(
+    weightDecay === 0 ? gradient : tf.add(gradient, tf.mul(parameter, weightDecay)),
+    FLOOR,
+  );
 }
 
 /** RMSprop as PyTorch defines it. Defaults: `alpha` 0.99, no momentum, no weight decay. */

@@ -42,6 +42,8 @@ export interface Training {
   /** Fills the arrays for the coming step. They keep what the last call left in them. */
   nextBatch(feeds: Buffers, progress: number): void;
   afterEpoch?(epoch: number, session: Session): EpochVerdict | undefined;
+  /** Called once at the end, with the session set back to the selected epoch. */
+  afterTraining?(selectedEpoch: number, session: Session): void;
 }
 
 /** Options of a fit that trains a network. */
@@ -123,9 +125,9 @@ export async function train(training: Training, options: TrainOptions = {}): Pro
       best = { score, epoch, variables: checkpoint() };
     if (stop) break;
   }
-  return {
-    variables: best?.variables ?? checkpoint(),
-    epochs,
-    selectedEpoch: best?.epoch ?? epochs.length,
-  };
+  const selectedEpoch = best?.epoch ?? epochs.length;
+  const variables = best?.variables ?? checkpoint();
+  session.write(variables);
+  training.afterTraining?.(selectedEpoch, session);
+  return { variables, epochs, selectedEpoch };
 }

@@ -1,4 +1,4 @@
-import { createRandom, range } from '@shm/core';
+import { createRandom, mean, range, standardDeviation } from '@shm/core';
 import { compiledEngine, filled, stopGradient } from '@shm/nn';
 import * as tf from '@tensorflow/tfjs-core';
 import fc from 'fast-check';
@@ -166,11 +166,17 @@ describe.each(engines)('the %s engine', (_, engine) => {
   test('feeds and noise are fresh in every run', () => {
     const step = ({ feeds, uniform }) => ({ outputs: { y: tf.add(feeds.x, uniform([3])) } });
     const run = engine.open({}, createRandom(5)).compile(step, { x: [] });
-    const [random, noise] = [createRandom(5), new Float32Array(3)];
-    for (const x of [1, 2]) {
-      random.fillUniform(noise);
-      expect(run({ x: Float32Array.of(x) }).y).toEqual(noise.map((u) => u + x));
-    }
+    const noise = new Float32Array(3);
+    const draws = range(3000).flatMap((x) =>
+      [...run({ x: Float32Array.of(x % 5) }).y].map((y) => y - (x % 5)),
+    );
+    expect([
+      mean(draws),
+      standardDeviation(draws),
+      Math.min(...draws),
+      Math.max(...draws),
+    ]).toBeAllClose([0.5, 12 ** -0.5, 0, 1], 0.01);
+    expect(new Set(draws).size).toBeGreaterThan(8900);
     expect(() => run({ x: noise })).toThrow(/x has 3 entries/);
   });
 });

@@ -36,7 +36,7 @@ export function createNetwork({ inputs, hidden, classes, dropout: rate }: Archit
   const widths = [inputs, ...hidden];
   const extractor = sequential(
     ...range(hidden.length).flatMap((i) => [
-      dense(`dense${i}`, widths[i], widths[i + 1]),
+      dense(`dense${i}`, widths[i], widths[i + 1], { bias: false }),
       batchNorm(`norm${i}`, widths[i + 1]),
       relu,
       dropout(rate),

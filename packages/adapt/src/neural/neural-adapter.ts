@@ -12,10 +12,9 @@ import {
   type TraceSnapshot,
 } from '@shm/core';
 import {
-  copyRows,
   initialiseAll,
   type Objective,
-  openSession,
+  rowFeeder,
   shuffledRows,
   train,
   writeOneHot,
@@ -97,6 +96,7 @@ async function fit(
     .map((term) => ({ ...term, ...term.build(sizes) }));
   const nextSource = shuffledRows(source.features.rows, random.fork('source'));
   const nextTarget = shuffledRows(adapted.length, random.fork('target'));
+  const [feedSource, feedTarget] = [source.features, target].map(rowFeeder);
   const score =
     method.selection && checkpointScorer(method.selection.scorer, network.forward, target, subsets);
   const takeSnapshot = snapshotTaker(
@@ -122,8 +122,8 @@ async function fit(
       feeds: { rows: [2 * batchSize, target.columns], labels: [batchSize, classCount], ramp: [] },
       nextBatch({ rows, labels, ramp }, progress): void {
         const drawn = nextSource(batchSize);
-        copyRows(source.features, drawn, rows);
-        copyRows(target, pick(adapted, nextTarget(batchSize)), rows, batchSize);
+        feedSource(drawn, rows);
+        feedTarget(pick(adapted, nextTarget(batchSize)), rows, batchSize);
         writeOneHot(pick(source.classes, drawn), labels);
         ramp[0] = 2 / (1 + Math.exp(-settings.steepness * progress)) - 1;
       },
@@ -132,14 +132,15 @@ async function fit(
           snapshots.push(takeSnapshot(session, epoch));
         return { score: score?.(session) };
       },
+      afterTraining(selected, session): void {
+        if (snapshotEvery > 0 && !snapshots.some(({ epoch }) => epoch === selected))
+          snapshots.push(takeSnapshot(session, selected));
+        snapshots.sort((a, b) => a.epoch - b.epoch);
+      },
     },
     { ...options, engine },
   );
 
-  if (snapshotEvery > 0 && !snapshots.some(({ epoch }) => epoch === selectedEpoch)) {
-    snapshots.push(takeSnapshot(openSession(variables, engine), selectedEpoch));
-    snapshots.sort((a, b) => a.epoch - b.epoch);
-  }
   const { parameters, buffers } = initialiseAll([network.extractor, network.head], random);
   const kept = mapValues({ ...parameters, ...buffers }, (_, name) => variables[name]);
   const held = subsets.flat().length;

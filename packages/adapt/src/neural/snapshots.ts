@@ -7,10 +7,10 @@ import {
   pick,
   type Random,
   range,
-  rowsOf,
   selectRows,
   type TraceDomain,
   type TraceSnapshot,
+  toLists,
 } from '@shm/core';
 import { createInference, type Forward, type Inference, type Session } from '@shm/nn';
 import * as tf from '@tensorflow/tfjs-core';
@@ -27,8 +27,6 @@ import { readPrototypes } from './selection.js';
 
 /** Bounds the trace, whatever the size of the data. */
 const MAX_ROWS = 128;
-
-const toLists = (matrix: Matrix): number[][] => rowsOf(matrix).map((row) => Array.from(row));
 
 /** Looks at a fixed sample of both domains. It draws nothing from the streams that training uses. */
 export function snapshotTaker(
@@ -70,11 +68,10 @@ export function snapshotTaker(
       source: assignSource(latent, oneHot, settings, pass).attention,
     };
   };
-  const inferences = new WeakMap<Session, Inference>();
+  let infer: Inference | undefined;
 
   return (session, epoch) => {
-    const infer = inferences.get(session) ?? createInference(session, view);
-    inferences.set(session, infer);
+    infer ??= createInference(session, view);
     const seen = { source: infer(inputs.source), target: infer(inputs.target) };
     const describe = (domain: Domain): TraceDomain => {
       const met = session.read(seenName(domain)).data;

@@ -71,6 +71,10 @@ async function fit(
  * clearly shows every class. Otherwise it keeps the source's classifier, aligned on the healthy
  * records if there are any.
  */
-export function classwiseAlignment(): Adapter {
-  return { name: 'class-wise alignment', fit };
+export function classwiseAlignment({
+  compensate = true,
+}: {
+  readonly compensate?: boolean;
+} = {}): Adapter {
+  return { name: 'class-wise alignment', compensate, fit };
 }

@@ -103,3 +103,16 @@ export function fitNovelty(
     `healthy has ${healthy.features.rows} record(s); a novelty threshold needs at least 3 that differ`,
   );
 }
+
+/** Measures the Mahalanobis distance to the source's class `index`, or else to its nearest class. */
+export function sourceDistances(
+  { source, classCount }: Problem,
+  index?: number,
+): (features: Matrix) => number[] {
+  const model = fitGaussianClasses(source, classCount);
+  return noveltyScorer({
+    ...model,
+    means: index === undefined ? model.means : selectRows(model.means, [index]),
+    threshold: 1,
+  });
+}

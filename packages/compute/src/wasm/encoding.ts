@@ -14,8 +14,12 @@ export function signed(value: number): number[] {
 }
 
 export function toBytes(code: Code, bytes: number[] = []): number[] {
-  if (typeof code === 'number') bytes.push(code);
-  else for (const part of code) toBytes(part, bytes);
+  if (typeof code === 'number') return toBytes([code], bytes);
+  for (let i = 0; i < code.length; i++) {
+    const part = code[i];
+    if (typeof part === 'number') bytes.push(part);
+    else toBytes(part, bytes);
+  }
   return bytes;
 }
 

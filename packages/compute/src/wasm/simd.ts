@@ -45,6 +45,7 @@ export interface IntegerLanes {
   sub: Binary;
   shiftLeft(a: Vector, bits: number): Vector;
   shiftRight(a: Vector, bits: number): Vector;
+  shiftRightUnsigned(a: Vector, bits: number): Vector;
   toFloat: Unary;
 }
 
@@ -53,6 +54,7 @@ export const i32x4: IntegerLanes = {
   sub: op(177),
   shiftLeft: (a, bits) => op(171)(a, int(bits)),
   shiftRight: (a, bits) => op(172)(a, int(bits)),
+  shiftRightUnsigned: (a, bits) => op(173)(a, int(bits)),
   toFloat: op(250),
 };
 

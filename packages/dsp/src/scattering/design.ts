@@ -33,9 +33,21 @@ function cost(size: number, blocks: number): number {
   return blocks * size * (Math.log2(size) + Math.max(0, Math.log2(size / CACHED_SIZE)));
 }
 
-export function designScattering(length: number, J: number, Q: number, order: number): Design {
-  const second = order === 2 ? waveletBank(J, 1) : [];
-  const branches = (order === 0 ? [] : waveletBank(J, Q)).map((wavelet) => ({
+export function designScattering(
+  length: number,
+  J: number,
+  Q: number,
+  order: number,
+  stretch: number,
+): Design {
+  const bank = (perOctave: number): Wavelet[] =>
+    waveletBank(J, perOctave).map(({ centre, width, level }) => ({
+      centre: centre / stretch,
+      width: width / stretch,
+      level,
+    }));
+  const second = order === 2 ? bank(1) : [];
+  const branches = (order === 0 ? [] : bank(Q)).map((wavelet) => ({
     wavelet,
     children: second.filter(({ level }) => level > wavelet.level),
   }));

@@ -1,5 +1,6 @@
 import {
   checkInteger,
+  checkNumber,
   checkPositive,
   checkSampleRate,
   createMatrix,
@@ -25,6 +26,8 @@ export interface ScatteringOptions {
   readonly order?: number;
   /** In Hz. If given, `Records` at another rate are refused. */
   readonly sampleRate?: number;
+  /** Lowers every wavelet by this factor, from 0.9 to 1.1, to follow a signal that is slowed by it. Default 1. */
+  readonly stretch?: number;
 }
 
 /** One row of coefficients. */
@@ -114,6 +117,7 @@ export function createScattering(options: ScatteringOptions): Scattering {
     J,
     checkInteger('Q', options.Q, 1, 64),
     checkInteger('order', options.order ?? 2, 0, 2),
+    checkNumber('stretch', options.stretch ?? 1, 0.9, 1.1),
   );
   const { sampleRate } = options;
   const { pathCount, frames } = design;

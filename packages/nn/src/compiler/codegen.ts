@@ -12,6 +12,9 @@ export interface Addresses {
   ofNumber(value: number): number;
 }
 
+/** Operands that stay the same along a row are loaded once, while registers last. */
+const MAX_HOISTED = 9;
+
 type Reduce = Node & { kind: 'reduce' };
 
 function emitLoop(fn: FunctionBuilder, { nodes, stored }: Stage, addresses: Addresses): void {
@@ -41,7 +44,9 @@ function emitLoop(fn: FunctionBuilder, { nodes, stored }: Stage, addresses: Addr
     emitCopy(fn, [sizeOf(node.shape)], identity, { address: writeOf(node).address, strides: [1] });
   }
 
-  const row = (varies: (access: Access) => boolean): RowBody => {
+  const row = (varies: (access: Access) => boolean, start: Place): RowBody => {
+    const steady = [...reads].filter(([, access]) => !varies(access)).slice(0, MAX_HOISTED);
+    const hoisted = new Map(steady.map(([view, access]) => [view, fn.vector(start.load(access))]));
     // A reduction along the innermost axis gathers in a register; any other, in memory.
     const totals = new Map<Reduce, Variable<'v128'>>(
       reductions
@@ -53,7 +58,10 @@ function emitLoop(fn: FunctionBuilder, { nodes, stored }: Stage, addresses: Addr
         const values = new Map<Node, Vector>();
         for (const node of nodes) {
           const operands = node.inputs.map(
-            (view) => values.get(view.node) ?? fn.vector(place.load(reads.get(view) as Access)),
+            (view) =>
+              values.get(view.node) ??
+              hoisted.get(view) ??
+              fn.vector(place.load(reads.get(view) as Access)),
           );
           values.set(
             node,

@@ -1,5 +1,11 @@
-import { type Arena, assemble, FunctionBuilder } from '@shm/compute';
-import { mapValues, type Random, sizeOf } from '@shm/core';
+import {
+  type Arena,
+  assemble,
+  compileModule,
+  FunctionBuilder,
+  type NoiseWriter,
+} from '@shm/compute';
+import { mapValues, sizeOf } from '@shm/core';
 import { checkFeed, checkUpdate, type Runner } from '../engine.js';
 import { type Addresses, generate } from './codegen.js';
 import { fuse, isComputed, reachable, type Stage } from './fuse.js';
@@ -35,7 +41,7 @@ function link(
     fold: stages.length,
     step: stages.length + 1,
   });
-  const exports = arena.instantiate(new WebAssembly.Module(bytes));
+  const exports = arena.instantiate(compileModule(bytes));
   exports.fold();
   return exports.step;
 }
@@ -45,7 +51,7 @@ export function compile(
   { graph, sources, ...traced }: Traced,
   arena: Arena,
   slots: Readonly<Record<string, Slot>>,
-  random: Random,
+  writeNoise: NoiseWriter,
 ): Runner {
   const rootOf = (view: View): Node =>
     (isWhole(view) && isComputed(view.node) ? view : graph.copy(view)).node;
@@ -89,7 +95,7 @@ export function compile(
     const memory = arena.f32;
     for (const { name, shape, start } of inputs)
       memory.set(checkFeed(name, values[name], shape), start);
-    for (const { start, end } of draws) random.fillUniform(memory.subarray(start, end));
+    for (const { start, end } of draws) writeNoise(4 * start, end - start);
     step();
     for (const { result, start, end } of reads) result.set(memory.subarray(start, end));
     for (const { to, start, end } of late) memory.copyWithin(to, start, end);

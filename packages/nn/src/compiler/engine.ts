@@ -1,4 +1,4 @@
-import { Arena } from '@shm/compute';
+import { Arena, createNoise } from '@shm/compute';
 import { mapValues, type Random, sizeOf } from '@shm/core';
 import {
   checkFeed,
@@ -21,6 +21,7 @@ function open(state: Variables, random: Random): Session {
   }));
   const viewOf = (name: string): Float32Array =>
     arena.floats(slots[name].address, sizeOf(slots[name].shape));
+  const writeNoise = createNoise(arena, random);
   const compiled = new WeakMap<Step, Map<string, Runner>>();
   return {
     compile(step: Step, feeds: Shapes): Runner {
@@ -36,7 +37,7 @@ function open(state: Variables, random: Random): Session {
           ),
           arena,
           slots,
-          random,
+          writeNoise,
         );
       compiled.set(step, runners.set(key, runner));
       return runner;

@@ -10,11 +10,12 @@ export function product(graph: Graph, left: View, right: View): View {
   const [, rows, depth] = left.shape;
   const columns = right.shape[2];
   if (depth === 1) return graph.map('mul', left, right);
-  const hasRows = (view: View): boolean => view.strides[2] === 1 || view.shape[2] === 1;
+  const hasRows = (view: View): boolean =>
+    view.strides[1] > 0 && (view.strides[2] === 1 || view.shape[2] === 1);
   const flip = (view: View): View => permute(view, [0, 2, 1]);
   // The kernel reads its right operand a row at a time. (B'A')' may need a much smaller copy.
   if (!hasRows(right) && rows % 4 === 0 && 2 * rows * (depth + columns) < depth * columns) {
-    return flip(product(graph, flip(right), graph.contiguous(flip(left))));
+    return flip(product(graph, flip(right), graph.copy(flip(left))));
   }
   const a = broadcast(left, [batches, rows, depth]);
   const b = broadcast(hasRows(right) ? right : graph.copy(right), [batches, depth, columns]);

@@ -56,7 +56,7 @@ export function emitLoopNest(
   fn: FunctionBuilder,
   shape: readonly number[],
   accesses: readonly Access[],
-  row: (varies: (access: Access) => boolean) => RowBody,
+  row: (varies: (access: Access) => boolean, start: Place) => RowBody,
 ): void {
   const loops = joinAxes(shape, accesses);
   const inner = loops.at(-1) ?? { extent: 1, axis: -1 };
@@ -99,7 +99,7 @@ export function emitLoopNest(
       move(axis, -extent);
       return;
     }
-    const body = row((access) => stepOf(access) !== 0);
+    const body = row((access) => stepOf(access) !== 0, placeOf(1));
     const vectors = Math.floor(inner.extent / 4);
     fn.repeat(vectors, () => {
       body.each(placeOf(4));

@@ -1,0 +1,16 @@
+const KEPT = 32;
+
+const recent: { bytes: Uint8Array; module: WebAssembly.Module }[] = [];
+
+/** Compiles `bytes`, or returns the same code from a recent call, which the engine has already optimised. */
+export function compileModule(bytes: Uint8Array<ArrayBuffer>): WebAssembly.Module {
+  const at = recent.findIndex(
+    (entry) =>
+      entry.bytes.length === bytes.length && entry.bytes.every((byte, i) => byte === bytes[i]),
+  );
+  const [entry] =
+    at >= 0 ? recent.splice(at, 1) : [{ bytes, module: new WebAssembly.Module(bytes) }];
+  recent.unshift(entry);
+  recent.splice(KEPT);
+  return entry.module;
+}
