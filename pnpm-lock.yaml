@@ -87,6 +87,27 @@ importers:
         specifier: ^14.0.0
         version: 14.0.3
 
+  examples/environment:
+    dependencies:
+      '@shm/core':
+        specifier: workspace:^
+        version: link:../../packages/core
+      '@shm/dsp':
+        specifier: workspace:^
+        version: link:../../packages/dsp
+      '@shm/interpret':
+        specifier: workspace:^
+        version: link:../../packages/interpret
+      '@shm/io':
+        specifier: workspace:^
+        version: link:../../packages/io
+      '@shm/sim':
+        specifier: workspace:^
+        version: link:../../packages/sim
+      commander:
+        specifier: ^14.0.0
+        version: 14.0.3
+
   packages/adapt:
     dependencies:
       '@shm/core':
@@ -133,6 +154,9 @@ importers:
       '@types/ndarray':
         specifier: ^1.0.14
         version: 1.1.0
+      ml-matrix:
+        specifier: ^6.15.1
+        version: 6.15.1
       ndarray:
         specifier: ^1.0.19
         version: 1.1.1
@@ -163,6 +187,9 @@ importers:
       fflate:
         specifier: ^0.8.2
         version: 0.8.4
+      h5wasm:
+        specifier: ^0.10.3
+        version: 0.10.3
       ndarray:
         specifier: ^1.0.19
         version: 1.1.1
@@ -213,12 +240,12 @@ importers:
 
   packages/sim:
     dependencies:
-      '@shm/compute':
-        specifier: workspace:^
-        version: link:../compute
       '@shm/core':
         specifier: workspace:^
         version: link:../core
+      '@shm/dsp':
+        specifier: workspace:^
+        version: link:../dsp
       '@types/ndarray':
         specifier: ^1.0.14
         version: 1.1.0
@@ -1115,6 +1142,9 @@ packages:
 
   graceful-fs@4.2.12:
     resolution: {integrity: sha512-iuyGF2E4oafQfPsRrG2wtY2ILupMhvtdrhzrxB+0VcjsPpSPttpfYdjnGFGsTi5MaJFjI1jOKHPQ6UTbTj9TAw==}
+
+  h5wasm@0.10.3:
+    resolution: {integrity: sha512-W4Jy5ExtX/VNbyD8GdOBckDuj6AL16TemppVNxZsV3rJZEWCv2sxlCzOttZLer3zkMttbDYsWHl0qt1z3Bln+Q==}
 
   human-id@4.2.2:
     resolution: {integrity: sha512-Z+8unD6em/MJwyrkWQ2M3wygRGI1+MztbutiNwk1DCuEPXOZRWGjtcMPZYP1exY9iNZMhd7ZOSMQSo9WYtiQRw==}
@@ -2533,6 +2563,8 @@ snapshots:
       slash: 3.0.0
 
   graceful-fs@4.2.12: {}
+
+  h5wasm@0.10.3: {}
 
   human-id@4.2.2: {}
 

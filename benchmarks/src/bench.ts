@@ -4,7 +4,14 @@ import { printTable, writeJson } from './output.js';
 import { predict, scattering, spadaTrial } from './speed/diagnosis.js';
 import { type Benchmark, measure, type Row } from './speed/measure.js';
 
-const BENCHMARKS: Readonly<Record<string, Benchmark>> = { scattering, spada: spadaTrial, predict };
+import * as signals from './speed/signals.js';
+
+const BENCHMARKS: Readonly<Record<string, Benchmark>> = {
+  scattering,
+  spada: spadaTrial,
+  predict,
+  ...signals,
+};
 
 program
   .name('npm run bench --')

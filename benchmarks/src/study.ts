@@ -2,11 +2,15 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { Argument, program } from 'commander';
 import { printTable, writeJson } from './output.js';
-import { bladeTestbed } from './studies/blade-testbed.js';
 import { cwru } from './studies/cwru.js';
 import type { Study } from './studies/study.js';
+import { bladeTestbed, plateTestbed } from './studies/testbed.js';
 
-const STUDIES: Readonly<Record<string, Study>> = { cwru, 'blade-testbed': bladeTestbed };
+const STUDIES: Readonly<Record<string, Study>> = {
+  cwru,
+  'blade-testbed': bladeTestbed,
+  'plate-testbed': plateTestbed,
+};
 
 program
   .name('npm run study --')

@@ -14,6 +14,8 @@ export interface Case<Result = unknown> {
   /** `module.function` in `peers/`. It returns the ways to do the work; the fastest counts. */
   readonly peer: string;
   readonly inputs: Readonly<Record<string, Writable>>;
+  /** A file for the peer, which finds it in SHM_BENCH_FILE. */
+  readonly file?: string;
   /** For long work, which needs no warm-up. */
   readonly slow?: boolean;
   /** Our result as numbers that must equal the peer's within `tolerance` of the largest. */
@@ -77,6 +79,7 @@ export async function measure(item: Case): Promise<Row> {
     const harness = fileURLToPath(new URL('../peers/harness.py', import.meta.url));
     const env = {
       ...process.env,
+      SHM_BENCH_FILE: item.file,
       OMP_NUM_THREADS: '1',
       MKL_NUM_THREADS: '1',
       OPENBLAS_NUM_THREADS: '1',

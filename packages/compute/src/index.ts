@@ -1,4 +1,5 @@
 export { Arena, type BoundKernel } from './arena.js';
+export { fastSize, type InPlaceFft, planComplexFft } from './fft/any-length.js';
 export {
   type Complex,
   type ComplexOps,
@@ -7,10 +8,12 @@ export {
   type Twiddle,
 } from './fft/complex.js';
 export { type FftPlan, type FftRun, planFft } from './fft/plan.js';
+export { planRealFft } from './fft/real.js';
 export { defineKernel, type Kernel } from './kernel.js';
 export { emitProduct, emitStore, type Product } from './matmul.js';
 export { compileModule } from './module-cache.js';
 export { createNoise, type NoiseWriter } from './noise.js';
+export { addCrossSpectrum, centreAndWindow, multiplySpectrum } from './vectors.js';
 export type { Code } from './wasm/encoding.js';
 export { supportsFusedMultiplyAdd } from './wasm/features.js';
 export { assemble, FunctionBuilder, type Variable } from './wasm/module.js';

@@ -50,7 +50,7 @@ export function checkPositive(name: string, value: number): number {
 }
 
 /** Returns `value` if it is one of `choices`. */
-export function checkChoice<T>(name: string, value: T, choices: readonly T[]): T {
+export function checkChoice<const T>(name: string, value: T, choices: readonly T[]): T {
   if (choices.includes(value)) return value;
   throw invalidArgument(name, value, `one of ${choices.map(describeValue).join(', ')}`);
 }

@@ -168,14 +168,28 @@ export function windowRecords(records: Records, options: WindowOptions): Windows
     );
   }
   checkRecordsSize([recordCount * count, channels, length]);
-  const cuts = range(recordCount).flatMap((record) =>
-    range(count).map((i) => ({ from: records.data, record, start: start + i * hop })),
+  const places = range(recordCount).flatMap((record) =>
+    range(count).map((i) => ({ record, start: start + i * hop })),
   );
+  return cutRecords(records, places, length);
+}
+
+/** Cuts `length` samples at each of `places`. The windows remember what {@link windowRecords}' do. */
+export function cutRecords(
+  records: Records,
+  places: readonly { readonly record: number; readonly start: number }[],
+  length: number,
+): Windows {
+  const [count, channels, samples] = checkRecords('records', records).data.shape;
+  const cuts = places.map(({ record, start }) => ({
+    from: records.data,
+    record: checkInteger('record', record, 0, count - 1),
+    start: checkInteger('start', start, 0, samples - length),
+  }));
   const parent = cuts.map(({ record }) => record);
   const metadata = pickMetadata(records, parent);
-  const recording = metadata.recording ?? parent;
   const starts = records.time ?? endToEnd(records);
-  const time = cuts.map((cut) => starts[cut.record] + cut.start / records.sampleRate);
+  const time = cuts.map(({ record, start }) => starts[record] + start / records.sampleRate);
   const windows = toRecords(gather(cuts, range(channels), length), metadata);
-  return Object.freeze({ ...windows, recording, time, parent });
+  return Object.freeze({ ...windows, recording: metadata.recording ?? parent, time, parent });
 }

@@ -1,5 +1,8 @@
 import {
+  checkPositive,
+  checkSampleRate,
   copySignal,
+  describeShape,
   describeValue,
   firstNonFinite,
   invalidArgument,
@@ -7,6 +10,7 @@ import {
   isRecords,
   type NumericArray,
   type Records,
+  range,
   ShmError,
   sizeOf,
 } from '@shm/core';
@@ -26,6 +30,8 @@ export interface Batch {
   readonly length: number;
   /** Where the input carries one. */
   readonly sampleRate?: number;
+  /** Whether the input was a plain or typed array, whose results are typed arrays too. */
+  readonly single: boolean;
   /** Copies a signal, or a stretch of it, into `target`. Refuses NaN and Infinity. */
   read(index: number, target: Float64Array, firstSample?: number): void;
 }
@@ -64,6 +70,7 @@ export function batchOf(name: string, input: Signal | Signals): Batch {
   return {
     shape,
     count: sizeOf(shape),
+    single: !isRecords(input) && !isNdArray(input),
     length,
     sampleRate: isRecords(input) ? input.sampleRate : undefined,
     read(index: number, target: Float64Array, firstSample: number = 0): void {
@@ -76,4 +83,72 @@ export function batchOf(name: string, input: Signal | Signals): Batch {
       );
     },
   };
+}
+
+/** A copy of one signal of the batch. */
+export function signalAt(batch: Batch, index: number): Float64Array {
+  const signal = new Float64Array(batch.length);
+  batch.read(index, signal);
+  return signal;
+}
+
+/** The rate in the options or, failing that, the input's own. They must not disagree. */
+export function rateOf(given: number | undefined, ...batches: Batch[]): number {
+  const rate = checkPositive(
+    'sampleRate',
+    given ?? (batches.find(({ sampleRate }) => sampleRate)?.sampleRate as number),
+  );
+  for (const { sampleRate } of batches)
+    if (sampleRate) checkSampleRate('the input', sampleRate, rate, 'the rest of the call');
+  return rate;
+}
+
+/** Two batches whose leading axes broadcast, as NumPy's do. */
+export interface Pairs extends Pick<Batch, 'shape' | 'count' | 'single'> {
+  /** The two signals that make up pair `index`. */
+  indices(index: number): [number, number];
+}
+
+export function pairUp(a: Batch, b: Batch): Pairs {
+  const rank = Math.max(a.shape.length, b.shape.length);
+  const [left, right] = [a, b].map(({ shape }) =>
+    range(rank).map((axis) => shape[axis - rank + shape.length] ?? 1),
+  );
+  if (left.some((extent, axis) => extent !== right[axis] && extent !== 1 && right[axis] !== 1)) {
+    throw new ShmError(
+      'SHAPE_MISMATCH',
+      `signals in batches shaped ${describeShape(a.shape)} and ${describeShape(b.shape)} cannot be paired; each axis must match or be 1`,
+    );
+  }
+  const shape = left.map((extent, axis) => (extent === 1 ? right[axis] : extent));
+  const indexIn = (own: readonly number[], index: number): number =>
+    own.reduce(
+      (flat, extent, axis) =>
+        flat * extent + (Math.floor(index / sizeOf(shape.slice(axis + 1))) % extent),
+      0,
+    );
+  return {
+    shape,
+    count: sizeOf(shape),
+    single: a.single && b.single,
+    indices: (index) => [indexIn(left, index), indexIn(right, index)],
+  };
+}
+
+/** Refuses two inputs, named in `names`, whose signals differ in length. */
+export function checkSameLength(names: string, a: Batch, b: Batch): void {
+  if (a.length !== b.length)
+    throw new ShmError(
+      'SHAPE_MISMATCH',
+      `${names} must have one length; got ${a.length} and ${b.length} samples`,
+    );
+}
+
+/** Refuses a stretch of `needed` samples, called `name`, that the signals do not have. */
+export function checkFits(name: string, needed: number, { length }: Pick<Batch, 'length'>): void {
+  if (needed > length)
+    throw new ShmError(
+      'SHAPE_MISMATCH',
+      `${name} needs ${needed} samples, but the signal has ${length}`,
+    );
 }

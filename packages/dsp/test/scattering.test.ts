@@ -1,19 +1,15 @@
-import { createRandom, flatten, mean, range, sum, toRecords } from '@shm/core';
+import { flatten, mean, range, sum, toRecords } from '@shm/core';
 import { createScattering } from '@shm/dsp';
 import { readArrays } from '@shm/io/node';
 import fc from 'fast-check';
 import ndarray from 'ndarray';
 import { expect, test } from 'vitest';
+import { noise, peak } from './signals.js';
 
 const reference = await readArrays(new URL('fixtures/scattering-kymatio.npz', import.meta.url));
 const cases = [...reference.keys()]
   .filter((key) => key.endsWith('_x'))
   .map((key) => key.slice(0, -2));
-const peak = (values) => values.reduce((largest, x) => Math.max(largest, Math.abs(x)), 0);
-const noise = (length, seed = 0) => {
-  const random = createRandom(seed);
-  return Float64Array.from({ length }, () => random.normal());
-};
 
 test.each(cases)('%s matches Kymatio', (key) => {
   const [length, J, Q, order] = key.match(/\d+/g).map(Number);

@@ -6,6 +6,7 @@ export {
   scoreComparison,
 } from './adaptation-report.js';
 export { type Plot, percent } from './plots/chart.js';
+export { type Grid, heatmapPlot } from './plots/heatmap.js';
 export { gapHistoryPlot, latentPlot, prototypeGapPlot } from './plots/latent.js';
 export { type Curve, linePlot, type PlotText } from './plots/lines.js';
 export { accuracyPlot, barPlot, confusionPlot } from './plots/scores.js';

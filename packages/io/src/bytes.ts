@@ -72,7 +72,7 @@ export function decodeNumbers(bytes: Uint8Array, type: NumberType, littleEndian:
 
 /** Reads a binary file front to back, and reports a truncated one. */
 export class Cursor {
-  private readonly bytes: Uint8Array;
+  protected readonly bytes: Uint8Array;
   private readonly view: DataView;
   littleEndian: boolean;
   position: number = 0;

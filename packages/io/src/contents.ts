@@ -28,7 +28,7 @@ export interface Contents {
   /** Text variables, such as channel names. */
   readonly texts?: Map<string, string[]>;
   /** Deferred, because a file that is not an evenly sampled signal still has arrays. */
-  readonly channels?: () => Channel[];
+  readonly channels?: (variable?: string) => Channel[];
 }
 
 export const DEFAULT_MAX_BYTES: number = 2 ** 31;

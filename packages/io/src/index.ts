@@ -1,6 +1,13 @@
 export type { ReadOptions } from './contents.js';
-export { encodeCsv, encodeTable } from './formats/csv.js';
-export { encodeNpy, encodeNpz, type Writable } from './formats/npy.js';
+export {
+  encodeCsv,
+  encodeMat,
+  encodeNpy,
+  encodeNpz,
+  encodeTable,
+  type Writable,
+  type Writables,
+} from './formats/write.js';
 export { decodeModel, encodeModel, MODEL_FORMAT_VERSION } from './model-file.js';
 export { parseArrays, parseRecords } from './parse.js';
 export { parseSheet, type SheetColumn, type SheetRow } from './sheet.js';

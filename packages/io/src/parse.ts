@@ -16,8 +16,13 @@ import {
   type ReadOptions,
 } from './contents.js';
 import { parseCsv } from './formats/csv.js';
+import { parseHdf5 } from './formats/hdf5.js';
+import { parseLvm } from './formats/lvm.js';
 import { parseMat5 } from './formats/mat5.js';
 import { parseNpy, parseNpz } from './formats/npy.js';
+import { parseTdms } from './formats/tdms/tdms.js';
+import { parseUff } from './formats/uff.js';
+import { parseWav } from './formats/wav.js';
 import { type RecordsReadOptions, recordsOf } from './to-records.js';
 
 type Parser = (bytes: Uint8Array, reading: Reading) => Contents | Promise<Contents>;
@@ -25,6 +30,11 @@ type Parser = (bytes: Uint8Array, reading: Reading) => Contents | Promise<Conten
 /** Formats are told by their first bytes, never by a file's name. */
 const SIGNATURES: readonly (readonly [RegExp, Parser])[] = [
   [/^.NUMPY/s, parseNpy],
+  [/^MATLAB.{118}(\0\cBIM|\cB\0MI)|^.HDF\r\n/s, parseHdf5],
+  [/^TDSm/, parseTdms],
+  [/^R(IFF|IFX|F64).{4}WAVE/s, parseWav],
+  [/^(ï»¿)?LabVIEW Measurement/, parseLvm],
+  [/^\s* {4}-1 *\r?\n {2,5}\d{1,4}(b|\s)/, parseUff],
   [/^PK[^ -~]{2}/, parseNpz],
   [/^MATLAB 5\.0 MAT-file|^.{124}[^ -~]{2}(IM|MI)/s, parseMat5],
 ];

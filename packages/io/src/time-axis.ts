@@ -78,3 +78,8 @@ export function rateOf(
   }
   return roundest(last / span / secondsPerUnit, Math.max(2 * worst, noise) / span);
 }
+
+/** The sample rate for a time step in seconds, less the rounding of the division; undefined for no step. */
+export function rateOfStep(step: number | undefined): number | undefined {
+  return step && step > 0 && step < Infinity ? Number((1 / step).toPrecision(14)) : undefined;
+}

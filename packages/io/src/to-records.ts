@@ -17,7 +17,7 @@ import {
 } from '@shm/core';
 import ndarray from 'ndarray';
 import type { Channel, Contents, ReadOptions } from './contents.js';
-import { rateOf, timeScale } from './time-axis.js';
+import { rateOf, rateOfStep, timeScale } from './time-axis.js';
 
 /** What an axis of a stored array runs over. */
 export type Axis = 'record' | 'channel' | 'sample';
@@ -28,7 +28,7 @@ export interface RecordsReadOptions extends ReadOptions {
   readonly sampleRate?: number;
   /** The channels to keep, by name or index, in this order. */
   readonly channels?: readonly (string | number)[];
-  /** npz and MAT: the array that holds the signals. Default: the largest. */
+  /** npz, MAT and HDF5: the array that holds the signals, by default the largest. LVM: the segment. */
   readonly variable?: string;
   /** npy, npz and MAT: what each axis runs over. Default: samples run along the longest. */
   readonly axes?: readonly Axis[];
@@ -173,7 +173,7 @@ function fromArrays(contents: Contents, options: RecordsReadOptions): Records {
   const clock = clocks.find(([, array]) => sizeOf(array.shape) === views[0].shape[2]);
   const stated =
     scalar(RATE_NAME) ??
-    (step && 1 / step) ??
+    rateOfStep(step) ??
     (clock &&
       rateOf(flatten(clock[1]), scaleOf(clock[0]) ?? 1, (i) => `element ${i + 1} of ${clock[0]}`));
 
@@ -194,6 +194,6 @@ function fromArrays(contents: Contents, options: RecordsReadOptions): Records {
 
 export function recordsOf(contents: Contents, options: RecordsReadOptions): Records {
   return contents.channels
-    ? fromChannels(contents.channels(), options)
+    ? fromChannels(contents.channels(options.variable), options)
     : fromArrays(contents, options);
 }

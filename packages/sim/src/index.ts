@@ -6,3 +6,6 @@ export {
   type BladeState,
 } from './blade/states.js';
 export { BLADE, type BladeMode, type BladeSensor, bladeModes } from './blade/structure.js';
+export { PLATE, type PlateMode, plateVelocity } from './plate/dispersion.js';
+export { PLATE_STATES, PLATE_TEMPERATURES, type PlateState } from './plate/patches.js';
+export { type PlateOptions, simulatePlate } from './plate/simulate.js';

@@ -1,7 +1,8 @@
 import { Arena, type FftPlan, planFft } from '@shm/compute';
 import { mean, range, ShmError, standardDeviation } from '@shm/core';
+import { wrap } from '../extend.js';
 import type { Design } from './design.js';
-import { bandOf, lowPassTaps, type Wavelet, wrap } from './filters.js';
+import { bandOf, lowPassTaps, type Wavelet } from './filters.js';
 import { averageFrames, filterAndFold, modulus, widen } from './kernels.js';
 
 /** What was taken out of a signal before its transform. */

@@ -1,4 +1,5 @@
 import { sum } from '@shm/core';
+import { wrap } from '../extend.js';
 
 /** A Morlet wavelet. Frequencies are in cycles per sample. */
 export interface Wavelet {
@@ -15,11 +16,6 @@ const reach = (floor: number): number => Math.sqrt(-2 * Math.log(floor));
 const gaussian = (x: number): number => Math.exp(-0.5 * x * x);
 const spreadInTime = (width: number): number => 1 / (2 * Math.PI * width);
 const lowPassWidth = (J: number): number => 0.1 / 2 ** J;
-
-/** `value` modulo `period`, never negative. */
-export function wrap(value: number, period: number): number {
-  return ((value % period) + period) % period;
-}
 
 /** Constant-Q wavelets down to the width of the low-pass, then evenly spaced ones (Andén and Mallat). */
 export function waveletBank(J: number, Q: number): Wavelet[] {

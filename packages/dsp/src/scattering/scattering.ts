@@ -4,13 +4,13 @@ import {
   checkPositive,
   checkSampleRate,
   createMatrix,
-  describeShape,
   type Matrix,
   ShmError,
   sizeOf,
 } from '@shm/core';
 import ndarray, { type NdArray } from 'ndarray';
 import { type Batch, batchOf, type Signal, type Signals } from '../batch.js';
+import { checkedSize } from '../results.js';
 import { type Cascade, createCascade, type Normalisation } from './cascade.js';
 import { type Design, designScattering } from './design.js';
 
@@ -70,14 +70,6 @@ function pathsOf({ branches }: Design, sampleRate: number): ScatteringPath[] {
     order: wavelets.length,
     frequencies: wavelets.map(({ centre }) => centre * sampleRate),
   }));
-}
-
-function checkedSize(shape: readonly number[]): number {
-  if (sizeOf(shape) <= 2 ** 30) return sizeOf(shape);
-  throw new ShmError(
-    'LIMIT_EXCEEDED',
-    `the result would be shaped ${describeShape(shape)}; the limit is 2^30 numbers`,
-  );
 }
 
 function writeFeatures(

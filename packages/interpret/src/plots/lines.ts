@@ -5,6 +5,8 @@ export interface Curve {
   readonly name: string;
   readonly x: ArrayLike<number>;
   readonly y: ArrayLike<number>;
+  /** Dots with no line between them. */
+  readonly dots?: boolean;
 }
 
 /** The words of a plot. Give each axis its unit. */
@@ -20,8 +22,11 @@ export function linePlot(
 ): Plot {
   const { title, caption, mark } = text;
   const hasLegend = curves.length > 1;
-  const series = curves.map(({ name, x, y }, i) => ({
-    type: 'line',
+  const series = curves.map(({ name, x, y, dots }, i) => ({
+    type: dots ? 'scatter' : 'line',
+    symbolSize: 5,
+    progressive: 0,
+    sampling: 'minmax',
     name: shortName(name),
     data: Array.from(x, (at, j) => [at, y[j]]),
     silent: true,
@@ -50,7 +55,7 @@ export function linePlot(
       right: 0,
       top: 24,
       itemGap: 7,
-      itemStyle: { opacity: 0 },
+      itemStyle: { opacity: curves.some(({ dots }) => dots) ? 1 : 0 },
     },
     xAxis: valueAxis(text.xAxis, { scale: true }),
     yAxis: valueAxis(text.yAxis, { scale: true }),

@@ -1,6 +1,6 @@
-import { checkRecords, flatten, type NumericArray, type Records, range, ShmError } from '@shm/core';
+import { flatten, type NumericArray, range } from '@shm/core';
 import ndarray from 'ndarray';
-import Papa from 'papaparse';
+
 import type { Channel, Contents, Reading } from '../contents.js';
 import { type Decimal, parseNumber, parseTimestamp, splitCells } from '../text/cells.js';
 import { type Dialect, findDialect } from '../text/dialect.js';
@@ -131,32 +131,4 @@ export function parseCsv(bytes: Uint8Array, reading: Reading): Contents {
     data = kept.transpose(1, 0);
   }
   return { arrays: new Map([['data', data]]), channels: () => channelsOf(table, dialect, columns) };
-}
-
-/** Rows as CSV. Text that a spreadsheet would run as a formula is marked as text. */
-export function encodeTable(rows: readonly (readonly (string | number | null)[])[]): string {
-  return `${Papa.unparse(rows as unknown[][], { escapeFormulae: true, newline: '\n' })}\n`;
-}
-
-/** One record as CSV: a time column, then a column for each channel, with units in brackets. */
-export function encodeCsv(records: Records): string {
-  const [count, channels, length] = checkRecords('records', records).data.shape;
-  if (count !== 1) {
-    throw new ShmError(
-      'SHAPE_MISMATCH',
-      `records holds ${count} records, but a CSV file holds one; use selectRecords`,
-    );
-  }
-  const names = range(channels).map((c) => {
-    const unit = records.units?.[c];
-    return `${records.channels?.[c] ?? `channel ${c + 1}`}${unit ? ` [${unit}]` : ''}`;
-  });
-  const start = records.time?.[0] ?? 0;
-  const rows = range(length).map(
-    (i) =>
-      `${start + i / records.sampleRate},${range(channels)
-        .map((c) => records.data.get(0, c, i))
-        .join(',')}\n`,
-  );
-  return encodeTable([['time [s]', ...names]]) + rows.join('');
 }

@@ -1,27 +1,9 @@
-import {
-  describeShape,
-  flatten,
-  isNdArray,
-  mapValues,
-  type NumericArray,
-  range,
-  ShmError,
-  sizeOf,
-} from '@shm/core';
-import { unzipSync, zipSync } from 'fflate';
-import ndarray from 'ndarray';
-import {
-  bytesOf,
-  Cursor,
-  decodeText,
-  isNumberType,
-  joinBytes,
-  malformed,
-  type Numbers,
-} from '../bytes.js';
+import { type NumericArray, range, ShmError, sizeOf } from '@shm/core';
+import { unzipSync } from 'fflate';
+import { Cursor, decodeText, isNumberType, malformed, type Numbers } from '../bytes.js';
 import { type Contents, MAX_RANK, type Reading, setComplex, viewOf } from '../contents.js';
 
-const MAGIC = [0x93, ...new TextEncoder().encode('NUMPY')];
+export const NPY_MAGIC: readonly number[] = [0x93, ...new TextEncoder().encode('NUMPY')];
 const KINDS: Readonly<Record<string, string>> = {
   b: 'uint',
   u: 'uint',
@@ -41,7 +23,7 @@ interface Header {
 
 function readHeader(cursor: Cursor): Header {
   const magic = cursor.take(8);
-  if (MAGIC.some((byte, i) => magic[i] !== byte))
+  if (NPY_MAGIC.some((byte, i) => magic[i] !== byte))
     throw malformed('it does not start as an npy array does');
   const text = decodeText(cursor.take(magic[6] === 1 ? cursor.uint16() : cursor.uint32()));
   if (/'descr':\s*\[/.test(text)) {
@@ -134,39 +116,4 @@ export function parseNpz(bytes: Uint8Array, { budget }: Reading): Contents {
     );
   }
   return parseMembers(Object.entries(members).map(([name, member]) => [name.slice(0, -4), member]));
-}
-
-/** An `ndarray`, or a list of numbers for one axis, or a number for none. */
-export type Writable = NumericArray | ArrayLike<number> | number;
-
-/** The bytes of an npy file: float32 if the array is, else float64. */
-export function encodeNpy(array: Writable): Uint8Array {
-  const view =
-    typeof array === 'number'
-      ? ndarray([array], [])
-      : isNdArray(array)
-        ? array
-        : ndarray(array as number[]);
-  const values =
-    view.data instanceof Float32Array ? new Float32Array(flatten(view)) : flatten(view);
-  const shape = describeShape(view.shape).slice(1, -1) + (view.shape.length === 1 ? ',' : '');
-  const fields = `{'descr': '<f${values.BYTES_PER_ELEMENT}', 'fortran_order': False, 'shape': (${shape}), }`;
-  const header = `${fields.padEnd(64 * Math.ceil((fields.length + 11) / 64) - 11)}\n`;
-  return joinBytes([
-    Uint8Array.of(...MAGIC, 1, 0, header.length & 255, header.length >> 8),
-    new TextEncoder().encode(header),
-    bytesOf(values),
-  ]);
-}
-
-/** The bytes of an npz file, as `numpy.savez` writes it. */
-export function encodeNpz(
-  arrays: Readonly<Record<string, Writable>> | ReadonlyMap<string, Writable>,
-): Uint8Array {
-  const entries = arrays instanceof Map ? [...arrays] : Object.entries(arrays);
-  const members = Object.fromEntries(entries.map(([name, array]) => [`${name}.npy`, array]));
-  return zipSync(mapValues<Writable, Uint8Array>(members, encodeNpy), {
-    level: 0,
-    mtime: '1980-06-01',
-  });
 }

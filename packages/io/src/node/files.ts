@@ -4,7 +4,7 @@ import { ShmError } from '@shm/core';
 import writeFileAtomic from 'write-file-atomic';
 import { Budget, DEFAULT_MAX_BYTES } from '../contents.js';
 
-function accessError(action: string, path: string | URL, error: unknown): ShmError {
+export function accessError(action: string, path: string | URL, error: unknown): ShmError {
   const { code, message } = error as NodeJS.ErrnoException;
   const reason =
     code === 'ENOENT' ? 'there is no such file' : code === 'EISDIR' ? 'it is a folder' : message;

@@ -56,3 +56,10 @@ export function filledLines(text: string, limit: number = Infinity): Line[] {
   }
   return lines;
 }
+
+/** The lines from `start` on. */
+export function countLines(text: string, start: number = 0): number {
+  let count = 1;
+  for (let at = text.indexOf('\n', start); at >= 0; at = text.indexOf('\n', at + 1)) count++;
+  return count;
+}

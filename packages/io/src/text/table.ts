@@ -3,7 +3,7 @@ import { malformed } from '../bytes.js';
 import type { Budget } from '../contents.js';
 import { isGap, parseNumber, parseTimestamp, splitCells } from './cells.js';
 import type { Dialect } from './dialect.js';
-import { rowEnd } from './lines.js';
+import { countLines, rowEnd } from './lines.js';
 
 /** The numbers of a text table, row-major. Text cells are NaN, and timestamps are seconds. */
 export interface Table {
@@ -97,12 +97,6 @@ function readRow(
   return undefined;
 }
 
-function countLines(text: string, start: number): number {
-  let count = 1;
-  for (let at = text.indexOf('\n', start); at >= 0; at = text.indexOf('\n', at + 1)) count++;
-  return count;
-}
-
 /** Reads from the dialect's first row to the end. Blank rows, `#` comments and a footer are passed over. */
 export function readTable(text: string, dialect: Dialect, budget: Budget): Table {
   const { delimiter, decimal, kinds, firstRow } = dialect;
@@ -113,12 +107,14 @@ export function readTable(text: string, dialect: Dialect, budget: Budget): Table
   const lines = new Uint32Array(capacity);
   const [delimiterCode, decimalCode] = [delimiter.charCodeAt(0), decimal.charCodeAt(0)];
   const plain = delimiter !== decimal && !kinds.includes('timestamp');
+  const numeric = kinds.lastIndexOf('number') + 1;
+  if (numeric < width) values.fill(Number.NaN);
   let rows = 0;
   let footer: string | undefined;
 
   for (let at = firstRow.start, line = firstRow.number; at < text.length; line++) {
     const next = plain
-      ? scanRow(text, at, delimiterCode, decimalCode, values, rows * width, (rows + 1) * width)
+      ? scanRow(text, at, delimiterCode, decimalCode, values, rows * width, rows * width + numeric)
       : -1;
     if (next < 0) {
       const end = rowEnd(text, at);

@@ -10,7 +10,7 @@ import {
   standardDeviation,
   toRecords,
 } from '@shm/core';
-import { createSynthesiser, type Synthesiser } from '../synthesis.js';
+import { analyse, synthesise } from '../synthesis.js';
 import { BLADE_STATES, type BladeDamage, type BladeState } from './states.js';
 import {
   BLADE,
@@ -56,19 +56,19 @@ const SCATTER = {
 /** Samples after a sweep for the first mode to die away in. */
 const RING_DOWN = 60_000;
 
-function noiseSpectrum({ size }: Synthesiser, random: Random): Float64Array {
+function noiseSpectrum(size: number, random: Random): Float64Array {
   const spectrum = new Float64Array(2 * Math.floor((400 * size) / BLADE.sampleRate));
   for (let i = 2; i < spectrum.length; i++)
     spectrum[i] = random.normal() / Math.sqrt(spectrum.length / 2);
   return spectrum;
 }
 
-function sweepSpectrum(synthesiser: Synthesiser, length: number): Float64Array {
+function sweepSpectrum(size: number, length: number): Float64Array {
   const sweep = new Float64Array(length).map(
     (_, i) =>
       Math.SQRT2 * Math.sin((2 * Math.PI * i * (1 + (299 * i) / (2 * length))) / BLADE.sampleRate),
   );
-  return synthesiser.analyse(sweep, synthesiser.size / 2);
+  return analyse(sweep, size, size / 2);
 }
 
 /** The acceleration spectrum at a point whose deflection in each mode is `shape`. */
@@ -119,8 +119,8 @@ export function simulateBlade<State extends BladeState | BladeDamage = BladeStat
       `${typeof state === 'string' ? state : JSON.stringify(state)}, ${temperature} °C, seed ${options.seed ?? 0}, run ${(i % count) + 1}`,
   );
   // Noise is periodic in the transform's size, which must resolve the first mode's peak.
-  const synthesiser = createSynthesiser(isSweep ? length + RING_DOWN : Math.max(length, 2 ** 15));
-  const sweep = isSweep ? sweepSpectrum(synthesiser, length) : undefined;
+  const size = 2 ** Math.ceil(Math.log2(isSweep ? length + RING_DOWN : Math.max(length, 2 ** 15)));
+  const sweep = isSweep ? sweepSpectrum(size, length) : undefined;
 
   for (const [r, state] of labels.entries()) {
     const random = createRandom(options.seed).fork(names[r]);
@@ -135,7 +135,7 @@ export function simulateBlade<State extends BladeState | BladeDamage = BladeStat
       damping: mode.damping * Math.exp(deviation('damping')),
     }));
     const level = FORCE * Math.exp(deviation('level'));
-    const force = sweep ?? noiseSpectrum(synthesiser, random);
+    const force = sweep ?? noiseSpectrum(size, random);
     for (const [c, channel] of channels.entries()) {
       const stream = random.fork(channel);
       const [gain, beyond] = [
@@ -147,11 +147,11 @@ export function simulateBlade<State extends BladeState | BladeDamage = BladeStat
           ? force
           : respond(
               force,
-              BLADE.sampleRate / synthesiser.size,
+              BLADE.sampleRate / size,
               modes,
               modes.map((mode) => mode.deflection(SENSOR_NODES[channel], beyond)),
             );
-      const signal = synthesiser.synthesise(spectrum, length);
+      const signal = synthesise(spectrum, size, length);
       const noise = scatter * SCATTER.noise * standardDeviation(signal);
       for (let i = 0, at = (r * channels.length + c) * length; i < length; i++) {
         data.data[at + i] = gain * (signal[i] + noise * stream.normal());

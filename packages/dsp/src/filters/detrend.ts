@@ -1,0 +1,29 @@
+import { checkChoice, mean } from '@shm/core';
+import { batchOf } from '../batch.js';
+import { collect, type Input, type Series } from '../results.js';
+
+/** What to remove: the mean, or the least-squares line. */
+export type Trend = 'constant' | 'linear';
+
+export function removeTrend(signal: Float64Array, trend: Trend): void {
+  const { length } = signal;
+  const [level, middle] = [mean(signal), (length - 1) / 2];
+  let moment = 0;
+  if (trend === 'linear')
+    for (let i = 0; i < length; i++) moment += (i - middle) * (signal[i] - level);
+  const slope = length > 1 ? (12 * moment) / (length * (length * length - 1)) : 0;
+  for (let i = 0; i < length; i++) signal[i] -= level + slope * (i - middle);
+}
+
+/** Removes the least-squares line (the default) or the mean, as `scipy.signal.detrend`. */
+export function detrend<I extends Input>(
+  x: I,
+  { type = 'linear' }: { readonly type?: Trend } = {},
+): Series<I> {
+  const batch = batchOf('x', x);
+  checkChoice('type', type, ['linear', 'constant']);
+  return collect<I>(batch, [batch.length], (index, out) => {
+    batch.read(index, out);
+    removeTrend(out, type);
+  })[0];
+}

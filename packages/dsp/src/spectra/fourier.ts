@@ -1,0 +1,132 @@
+import { checkInteger, checkPositive, describeShape, ShmError } from '@shm/core';
+import { type Batch, batchOf, checkSameLength, signalAt } from '../batch.js';
+import { collect, type Input, type Series } from '../results.js';
+import { workspaceOf } from '../workspace.js';
+
+/** Complex values as two arrays. */
+export interface ComplexOf<T> {
+  readonly re: T;
+  readonly im: T;
+}
+
+/** Options of a Fourier transform. */
+export interface FourierOptions {
+  /** Points in the transform: the input is cut, or padded with zeros. Default: as the input. */
+  readonly length?: number;
+}
+
+export const binCount = (size: number): number => Math.floor(size / 2) + 1;
+
+/** Splits interleaved complex numbers, times `scale`, into two arrays. */
+export function splitComplex(
+  values: Float64Array,
+  re: Float64Array,
+  im: Float64Array,
+  scale: number = 1,
+): void {
+  for (let k = 0; k < re.length; k++) {
+    re[k] = scale * values[2 * k];
+    im[k] = scale * values[2 * k + 1];
+  }
+}
+
+export function complexBatches(name: string, x: Input | ComplexOf<Input>): [Batch, Batch?] {
+  if (typeof x !== 'object' || x === null || !('re' in x)) return [batchOf(name, x)];
+  const [re, im] = [batchOf(`${name}.re`, x.re), batchOf(`${name}.im`, x.im)];
+  checkSameLength(`${name}.re and ${name}.im`, re, im);
+  if (re.count === im.count) return [re, im];
+  throw new ShmError(
+    'SHAPE_MISMATCH',
+    `${name}.re and ${name}.im are batches shaped ${describeShape(re.shape)} and ${describeShape(im.shape)}`,
+  );
+}
+
+function interleave(
+  parts: readonly (Batch | undefined)[],
+  index: number,
+  target: Float64Array,
+): void {
+  target.fill(0);
+  for (const [part, batch] of parts.entries()) {
+    if (!batch) continue;
+    const values = signalAt(batch, index);
+    for (let k = 0, end = Math.min(values.length, target.length / 2); k < end; k++)
+      target[2 * k + part] = values[k];
+  }
+}
+
+function complexTransform<I extends Input>(
+  x: I | ComplexOf<I>,
+  options: FourierOptions,
+  direction: 'forward' | 'inverse',
+): ComplexOf<Series<I>> {
+  const parts = complexBatches('x', x);
+  const size = checkInteger('length', options.length ?? parts[0].length, 1);
+  const space = workspaceOf(size, 'complex');
+  const [re, im] = collect<I>(parts[0], [size, size], (index, outRe, outIm) => {
+    interleave(parts, index, space.view(0, 2 * size));
+    space.fft[direction](space.address(0));
+    splitComplex(space.view(0), outRe, outIm, direction === 'inverse' ? 1 / size : 1);
+  });
+  return { re, im };
+}
+
+/** The discrete Fourier transform of real or complex signals of any length, as `numpy.fft.fft`. */
+export function fft<I extends Input>(
+  x: I | ComplexOf<I>,
+  options: FourierOptions = {},
+): ComplexOf<Series<I>> {
+  return complexTransform(x, options, 'forward');
+}
+
+/** The inverse of {@link fft}. */
+export function ifft<I extends Input>(
+  x: I | ComplexOf<I>,
+  options: FourierOptions = {},
+): ComplexOf<Series<I>> {
+  return complexTransform(x, options, 'inverse');
+}
+
+/**
+ * The `floor(length / 2) + 1` bins of a real signal's transform, as `numpy.fft.rfft`.
+ * @example
+ * rfft([1, 1, 1, 1]).re; // [4, 0, 0]
+ */
+export function rfft<I extends Input>(x: I, options: FourierOptions = {}): ComplexOf<Series<I>> {
+  const batch = batchOf('x', x);
+  const size = checkInteger('length', options.length ?? batch.length, 1);
+  const space = workspaceOf(size, 'real');
+  const [re, im] = collect<I>(batch, [binCount(size), binCount(size)], (index, outRe, outIm) => {
+    batch.read(
+      index,
+      space.view(0).fill(0, batch.length).subarray(0, Math.min(size, batch.length)),
+    );
+    space.fft.forward(space.address(0));
+    splitComplex(space.view(0), outRe, outIm);
+  });
+  return { re, im };
+}
+
+/** The inverse of {@link rfft}. An odd `length` must be given. */
+export function irfft<I extends Input>(
+  spectrum: ComplexOf<I>,
+  options: FourierOptions = {},
+): Series<I> {
+  const parts = complexBatches('spectrum', spectrum);
+  const size = checkInteger('length', options.length ?? 2 * (parts[0].length - 1), 1);
+  const space = workspaceOf(size, 'real');
+  return collect<I>(parts[0], [size], (index, out) => {
+    const work = space.view(0, 2 * binCount(size));
+    interleave(parts, index, work);
+    space.fft.inverse(space.address(0));
+    for (let i = 0; i < size; i++) out[i] = work[i] / size;
+  })[0];
+}
+
+/** The frequency in Hz of each bin of {@link rfft}. */
+export function rfftFrequencies(length: number, sampleRate: number): Float64Array {
+  const frequencies = new Float64Array(binCount(checkInteger('length', length, 1)));
+  checkPositive('sampleRate', sampleRate);
+  for (let k = 0; k < frequencies.length; k++) frequencies[k] = (k * sampleRate) / length;
+  return frequencies;
+}

@@ -1,0 +1,53 @@
+import { Arena, type InPlaceFft, planComplexFft, planRealFft } from '@shm/compute';
+
+/** An FFT of one size, with numbered buffers that it can work in. */
+export class Workspace {
+  readonly arena: Arena;
+  readonly fft: InPlaceFft;
+  /** Numbers in a buffer: the transform's, and a few to spare. */
+  readonly capacity: number;
+  private readonly buffers: number[] = [];
+
+  constructor(size: number, kind: 'real' | 'complex') {
+    this.arena = new Arena(`an FFT of ${size} points`);
+    this.capacity = (kind === 'real' ? size : 2 * size) + 4;
+    this.address(0);
+    this.fft = (kind === 'real' ? planRealFft : planComplexFft)(this.arena, size);
+  }
+
+  address(buffer: number): number {
+    // The extra bytes keep buffers from sharing cache sets.
+    this.buffers[buffer] ??= this.arena.allocate(8 * this.capacity + 320);
+    return this.buffers[buffer];
+  }
+
+  /** Valid until a buffer with a new number is first used. */
+  view(buffer: number, length: number = this.capacity): Float64Array {
+    return this.arena.doubles(this.address(buffer), length);
+  }
+
+  /** Copies `values` to a buffer, pads them with zeros, and returns the buffer's address. */
+  load(buffer: number, values: Float64Array): number {
+    this.view(buffer).fill(0, values.length).set(values);
+    return this.address(buffer);
+  }
+}
+
+const KEPT_WORKSPACES = 16;
+const KEPT_BYTES = 2 ** 28;
+const recent = new Map<string, Workspace>();
+
+/** A workspace from a small cache. Its buffers hold whatever their last user left. */
+export function workspaceOf(size: number, kind: 'real' | 'complex'): Workspace {
+  const key = `${kind} ${size}`;
+  const workspace = recent.get(key) ?? new Workspace(size, kind);
+  recent.delete(key);
+  let bytes = [...recent.values()].reduce((total, { arena }) => total + arena.f64.byteLength, 0);
+  for (const [oldest, { arena }] of recent) {
+    if (recent.size < KEPT_WORKSPACES && bytes <= KEPT_BYTES) break;
+    recent.delete(oldest);
+    bytes -= arena.f64.byteLength;
+  }
+  recent.set(key, workspace);
+  return workspace;
+}

@@ -1,0 +1,70 @@
+import { type Label, type Matrix, range, rowsOf } from '@shm/core';
+import { categoryAxis, drawChart, type Plot } from './chart.js';
+import type { PlotText } from './lines.js';
+
+/** Values over two axes. The first row is drawn at the bottom; NaN leaves a cell empty. */
+export interface Grid {
+  readonly x: ArrayLike<Label>;
+  readonly y: ArrayLike<Label>;
+  /** `[y, x]`. */
+  readonly values: Matrix;
+}
+
+const VIRIDIS = ['#440154', '#414487', '#2a788e', '#22a884', '#7ad151', '#fde725'];
+/** More cells would make the file large and show no more. */
+const MAX_CELLS = 4000;
+const MAX_COLUMNS = 250;
+
+const tick = (label: Label): Label =>
+  typeof label === 'number' ? Number(label.toPrecision(3)) : label;
+
+/** A colour map. Where cells must be merged, the largest value stands for them, so that ridges survive. */
+export function heatmapPlot(
+  { x, y, values }: Grid,
+  text: PlotText & { readonly scale: string; readonly range?: readonly [number, number] },
+): Plot {
+  const across = Math.ceil(values.columns / MAX_COLUMNS);
+  const columns = Math.ceil(values.columns / across);
+  const up = Math.ceil((values.rows * columns) / MAX_CELLS);
+  const rows = rowsOf(values);
+  const data = range(Math.ceil(values.rows / up)).flatMap((j) =>
+    range(columns).flatMap((i) => {
+      const merged = rows
+        .slice(j * up, (j + 1) * up)
+        .flatMap((row) => [...row.subarray(i * across, (i + 1) * across)])
+        .filter(Number.isFinite);
+      return merged.length > 0 ? [[i, j, Math.max(...merged)]] : [];
+    }),
+  );
+  const [min, max] =
+    text.range ?? [Math.min, Math.max].map((extreme) => extreme(...data.map((cell) => cell[2])));
+  const axis = (name: string, labels: ArrayLike<Label>, step: number): object => {
+    const shown = Array.from(labels, tick).filter((_, i) => i % step === 0);
+    const interval = Math.ceil(shown.length / (shown.length > 16 ? 8 : 16)) - 1;
+    return categoryAxis(name, shown, {
+      axisLabel: { interval, rotate: name === text.xAxis && typeof shown[0] === 'string' ? 45 : 0 },
+    });
+  };
+  const svg = drawChart({
+    grid: { left: 16, right: 24, top: 48, bottom: 16 },
+    xAxis: axis(text.xAxis, x, across),
+    yAxis: axis(text.yAxis, y, up),
+    visualMap: {
+      min,
+      max,
+      orient: 'horizontal',
+      left: 'center',
+      top: 4,
+      itemWidth: 12,
+      text: [String(tick(max)), `${text.scale}   ${tick(min)}`],
+      inRange: { color: VIRIDIS },
+    },
+    series: [{ type: 'heatmap', data, silent: true, progressive: 0 }],
+  });
+  // Smoothed edges would draw a pale seam around every cell.
+  return {
+    title: text.title,
+    caption: text.caption,
+    svg: svg.replace('<svg ', '<svg shape-rendering="crispEdges" '),
+  };
+}

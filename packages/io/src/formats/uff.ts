@@ -1,0 +1,116 @@
+import { describeValue, type NumericArray, range } from '@shm/core';
+import { Cursor, decodeNumbers, decodeText, malformed, type Numbers } from '../bytes.js';
+import { type Channel, type Contents, setComplex, viewOf } from '../contents.js';
+import { parseNumber } from '../text/cells.js';
+import { rateOf, rateOfStep } from '../time-axis.js';
+
+const TIME_RESPONSE = 1;
+const TIME_AXIS = 17;
+const DIRECTIONS = ['', 'X', 'Y', 'Z', 'RX', 'RY', 'RZ'];
+
+class Lines extends Cursor {
+  line(): string {
+    if (this.remaining === 0) throw malformed('it is cut short inside a UFF data set');
+    const length = this.bytes.indexOf(10, this.position) + 1 - this.position;
+    return decodeText(this.take(length > 0 ? length : this.remaining)).trimEnd();
+  }
+
+  /** The lines before the `-1` that ends a data set. */
+  rest(): string[] {
+    const lines: string[] = [];
+    for (let line = this.line(); !isDelimiter(line); line = this.line()) lines.push(line);
+    return lines;
+  }
+}
+
+const isDelimiter = (line: string): boolean => line.length <= 6 && line.trim() === '-1';
+const textOf = (field: string): string | undefined =>
+  /^\s*(none)?\s*$/i.test(field) ? undefined : field.trim();
+
+/** Fixed-width fields may touch, and then the sign alone parts them. */
+function numbersIn(line: string): number[] {
+  return line
+    .split(/\s+|(?<=\d)(?=[-+])/)
+    .filter(Boolean)
+    .map((field) => {
+      const value = parseNumber(field, '.');
+      if (value === undefined)
+        throw malformed(`it has ${describeValue(field)} where a UFF data set needs a number`);
+      return value;
+    });
+}
+
+/** @param kind The second line: `58`, or `58b` with its byte order, number format and sizes. */
+function readValues(lines: Lines, kind: readonly string[], isDouble: boolean): Numbers {
+  if (kind[0] === '58') return Float64Array.from(lines.rest().flatMap(numbersIn));
+  if (kind[2] !== '2')
+    throw malformed(`its binary UFF data has number format ${kind[2]}; only IEEE 754 (2) is read`);
+  const values = decodeNumbers(
+    lines.take(Number(kind[4])),
+    isDouble ? 'float64' : 'float32',
+    kind[1] === '1',
+  );
+  lines.rest();
+  return values;
+}
+
+/** Adds a function's arrays, and returns its channel if it is a time signal. */
+function readFunction(
+  lines: Lines,
+  kind: readonly string[],
+  key: string,
+  arrays: Map<string, NumericArray>,
+): (() => Channel) | undefined {
+  const header = range(11).map(() => lines.line());
+  const [type, count, isEven, start, step] = numbersIn(header[6]);
+  if (![2, 4, 5, 6].includes(type) || !Number.isInteger(count) || count < 0)
+    throw malformed(`UFF ${key} has an invalid data form`);
+  const isComplex = type >= 5;
+  const width = (isComplex ? 2 : 1) + (isEven ? 0 : 1);
+  const stored = readValues(lines, kind, type === 4 || type === 6);
+  // Writers pad the last line, and some state a count that they did not keep to.
+  const length = Math.min(count, Math.floor(stored.length / width));
+  const all = stored.subarray(0, length * width);
+  const values = isEven ? all : all.filter((_, i) => i % width !== 0);
+  const abscissa = isEven ? undefined : new Float64Array(all.filter((_, i) => i % width === 0));
+  if (isComplex) setComplex(arrays, key, values, [length]);
+  else arrays.set(key, viewOf(values, [length]));
+  if (abscissa) arrays.set(`${key}.x`, viewOf(abscissa, [length]));
+
+  const place = header[5];
+  if (
+    isComplex ||
+    (Number(place.slice(0, 5)) !== TIME_RESPONSE && Number(header[7].slice(0, 10)) !== TIME_AXIS)
+  )
+    return undefined;
+  const [node, direction] = [Number(place.slice(41, 51)), Number(place.slice(51, 55))];
+  const point =
+    node > 0
+      ? `${node}${direction ? `${direction < 0 ? '-' : '+'}${DIRECTIONS[Math.abs(direction)]}` : ''}`
+      : undefined;
+  return () => ({
+    name:
+      [textOf(place.slice(31, 41)) ?? textOf(header[0]), point].filter(Boolean).join(' ') || key,
+    unit: textOf(header[8].slice(47)),
+    sampleRate: abscissa
+      ? rateOf(abscissa, 1, (i) => `value ${i + 1} of ${key}`)
+      : rateOfStep(step),
+    start: abscissa?.[0] ?? start,
+    samples: viewOf(values, [length]),
+  });
+}
+
+/** Universal files. Data sets 58 and 58b are named `set1`, `set2`…, and the others passed over. */
+export function parseUff(bytes: Uint8Array): Contents {
+  const lines = new Lines(bytes);
+  const arrays = new Map<string, NumericArray>();
+  const signals: ((() => Channel) | undefined)[] = [];
+  while (lines.remaining > 0) {
+    if (!isDelimiter(lines.line())) continue;
+    const kind = lines.line().trim().toLowerCase().split(/\s+/);
+    if (kind[0] === '58' || kind[0] === '58b')
+      signals.push(readFunction(lines, kind, `set${signals.length + 1}`, arrays));
+    else lines.rest();
+  }
+  return { arrays, channels: () => signals.flatMap((signal) => signal?.() ?? []) };
+}

@@ -1,0 +1,52 @@
+import { checkChoice } from '@shm/core';
+import { PLATE } from './dispersion.js';
+
+/** In metres from the plate's corner. */
+export type Point = readonly [number, number];
+
+/** A disc of putty, which stands for a delamination. */
+export interface Patch {
+  readonly centre: Point;
+  readonly radius: number;
+}
+
+export const ACTUATOR: Point = [0.22, 0.23];
+
+/** PZT2, PZT3 and PZT4: along the fibres, at 45° and across them. */
+export const SENSORS: readonly Point[] = [0, 1, 2].map((i) => [
+  ACTUATOR[0] + PLATE.pathLength * Math.cos((i * Math.PI) / 4),
+  ACTUATOR[1] + PLATE.pathLength * Math.sin((i * Math.PI) / 4),
+]);
+
+/** The share of the plate covered, in percent as in the paper's Table 2, and how many mm off centre it was laid. */
+const PATCHES = {
+  healthy: [0, 0, 0],
+  D1: [0.196, 0, 0],
+  D2: [0.282, 1, -1],
+  D3: [0.384, -1, 1],
+  D4: [0.502, 1, 2],
+  D5: [0.785, -2, 0],
+  D6: [1.13, 0, -2],
+  D7: [1.53, 2, 1],
+  D8: [1.95, -4, 5],
+  D9: [2.01, 1, -1],
+  D10: [2.27, -1, -2],
+  D11: [2.54, 0, 1],
+} as const;
+
+/** Healthy, or one of 11 growing patches between the actuator and PZT2. */
+export type PlateState = keyof typeof PATCHES;
+
+/** The 12 states, in order of severity. */
+export const PLATE_STATES = Object.keys(PATCHES) as readonly PlateState[];
+
+/** The paper's 7 temperatures, in °C. */
+export const PLATE_TEMPERATURES: readonly number[] = [0, 10, 20, 30, 40, 50, 60];
+
+export function patchOf(state: PlateState): Patch {
+  const [percent, x, y] = PATCHES[checkChoice('state', state, PLATE_STATES)];
+  return {
+    centre: [ACTUATOR[0] + PLATE.pathLength / 2 + x / 1000, ACTUATOR[1] + y / 1000],
+    radius: PLATE.side * Math.sqrt(percent / 100 / Math.PI),
+  };
+}
