@@ -110,6 +110,9 @@ importers:
 
   packages/adapt:
     dependencies:
+      '@shm/compute':
+        specifier: workspace:^
+        version: link:../compute
       '@shm/core':
         specifier: workspace:^
         version: link:../core
@@ -163,6 +166,9 @@ importers:
 
   packages/interpret:
     dependencies:
+      '@shm/compute':
+        specifier: workspace:^
+        version: link:../compute
       '@shm/core':
         specifier: workspace:^
         version: link:../core

@@ -9,6 +9,7 @@ export {
 } from './fft/complex.js';
 export { type FftPlan, type FftRun, planFft } from './fft/plan.js';
 export { planRealFft } from './fft/real.js';
+export { multiplyTransposed } from './inner-products.js';
 export { defineKernel, type Kernel } from './kernel.js';
 export { emitProduct, emitStore, type Product } from './matmul.js';
 export { compileModule } from './module-cache.js';

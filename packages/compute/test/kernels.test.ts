@@ -1,5 +1,13 @@
-import { Arena, defineKernel, emitProduct, f32x4, f64x2, planFft } from '@shm/compute';
-import { createRandom, range } from '@shm/core';
+import {
+  Arena,
+  defineKernel,
+  emitProduct,
+  f32x4,
+  f64x2,
+  multiplyTransposed,
+  planFft,
+} from '@shm/compute';
+import { createMatrix, createRandom, mapMatrix, range, rowsOf } from '@shm/core';
 import fc from 'fast-check';
 import Fft from 'fft.js';
 import { expect, test } from 'vitest';
@@ -82,4 +90,19 @@ test('a product of any shape is right, and writes nothing past its result', () =
 
 test('an arena refuses more than its limit by name', () => {
   expect(() => new Arena('this job').allocate(2 ** 32)).toThrow(/this job needs.*2 GiB/);
+});
+
+test('inner products of rows are the plain sums, across panel edges', () => {
+  const size = (...edges) => fc.oneof(fc.integer({ min: 0, max: 9 }), fc.constantFrom(...edges));
+  fc.assert(
+    fc.property(size(257), size(65), size(512, 515), (rows, others, columns) => {
+      const [a, b] = [rows, others].map((count) =>
+        mapMatrix(createMatrix(count, columns), (_, r, c) => Math.sin(count + 3 * r + c * c)),
+      );
+      const expected = rowsOf(a).flatMap((x) =>
+        rowsOf(b).map((y) => x.reduce((total, value, i) => total + value * y[i], 0)),
+      );
+      expect(multiplyTransposed(a, b).data).toBeAllClose(expected, 1e-10);
+    }),
+  );
 });

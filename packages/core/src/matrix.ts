@@ -2,7 +2,7 @@ import { checkLength } from './checks.js';
 import { ShmError } from './errors.js';
 import { range } from './lists.js';
 import { describeShape, flatten, isNdArray, type NumericArray } from './signals.js';
-import { argmax, dot, sum } from './statistics.js';
+import { argmax, sum } from './statistics.js';
 
 /** A dense row-major table, such as a row of features for each record. Plain data. */
 export type Matrix = {
@@ -73,42 +73,6 @@ export function mapMatrix(
 /** A transposed copy. */
 export function transpose({ rows, columns, data }: Matrix): Matrix {
   return mapMatrix(createMatrix(columns, rows), (_, r, c) => data[c * columns + r]);
-}
-
-/** `a · bᵀ`: the inner product of every row of `a` with every row of `b`. */
-export function multiplyTransposed(a: Matrix, b: Matrix): Matrix {
-  const result = createMatrix(a.rows, b.rows);
-  const [depth, left, right, out] = [a.columns, a.data, b.data, result.data];
-  let j = 0;
-  // Four rows of b at a time stay in cache and keep four sums in flight.
-  for (; j + 4 <= b.rows; j += 4) {
-    const b0 = j * depth;
-    const b1 = b0 + depth;
-    const b2 = b1 + depth;
-    const b3 = b2 + depth;
-    for (let i = 0; i < a.rows; i++) {
-      let s0 = 0;
-      let s1 = 0;
-      let s2 = 0;
-      let s3 = 0;
-      for (let k = 0, at = i * depth; k < depth; k++) {
-        const x = left[at + k];
-        s0 += x * right[b0 + k];
-        s1 += x * right[b1 + k];
-        s2 += x * right[b2 + k];
-        s3 += x * right[b3 + k];
-      }
-      const at = i * b.rows + j;
-      out[at] = s0;
-      out[at + 1] = s1;
-      out[at + 2] = s2;
-      out[at + 3] = s3;
-    }
-  }
-  for (; j < b.rows; j++) {
-    for (let i = 0; i < a.rows; i++) out[i * b.rows + j] = dot(rowOf(a, i), rowOf(b, j));
-  }
-  return result;
 }
 
 /** The mean row of each group. A group with no rows gets NaN; rows of group -1 are left out. */

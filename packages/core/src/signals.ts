@@ -19,6 +19,16 @@ export function sizeOf(shape: readonly number[]): number {
   return shape.reduce((product, extent) => product * extent, 1);
 }
 
+/** Where run `index` along the last axis begins in the array's storage. */
+export function signalStart({ shape, stride, offset }: NumericArray, index: number): number {
+  let start = offset;
+  for (let axis = shape.length - 2, rest = index; axis >= 0; axis--) {
+    start += (rest % shape[axis]) * stride[axis];
+    rest = Math.floor(rest / shape[axis]);
+  }
+  return start;
+}
+
 /**
  * Copies one run along the last axis into `target`. Runs are counted row-major over the other
  * axes: in `[record, channel, sample]` data, `index` is `record * channels + channel`.
@@ -31,11 +41,7 @@ export function copySignal(
 ): void {
   const { data, shape, stride } = array;
   const step = stride[shape.length - 1];
-  let start = array.offset + firstSample * step;
-  for (let axis = shape.length - 2, rest = index; axis >= 0; axis--) {
-    start += (rest % shape[axis]) * stride[axis];
-    rest = Math.floor(rest / shape[axis]);
-  }
+  const start = signalStart(array, index) + firstSample * step;
   if (step === 1 && !Array.isArray(data)) target.set(data.subarray(start, start + target.length));
   else for (let i = 0; i < target.length; i++) target[i] = data[start + i * step];
 }

@@ -4,7 +4,6 @@ import {
   createRandom,
   macroF1,
   mean,
-  multiplyTransposed,
   perClassRecall,
   quantile,
   range,
@@ -14,7 +13,6 @@ import {
   standardise,
   toMatrix,
 } from '@shm/core';
-import fc from 'fast-check';
 import { expect, test } from 'vitest';
 
 test('metrics match a count made by hand', () => {
@@ -64,22 +62,6 @@ test('random numbers have the right moments, and forks ignore earlier draws', ()
   expect(random.fork('a').uniform()).toBe(first);
   expect(random.fork('b').uniform()).not.toBe(first);
   expect(mean(range(4000).map((seed) => createRandom(seed).uniform()))).toBeCloseTo(0.5, 1);
-});
-
-test('the blocked product equals its definition', () => {
-  const size = fc.integer({ min: 1, max: 9 });
-  fc.assert(
-    fc.property(size, size, size, (m, n, k) => {
-      const random = createRandom(m);
-      const [a, b] = [m, n].map((rows) =>
-        range(rows).map(() => range(k).map(() => random.normal())),
-      );
-      const expected = a.flatMap((x) =>
-        b.map((y) => x.reduce((total, v, i) => total + v * y[i], 0)),
-      );
-      expect(multiplyTransposed(toMatrix(a), toMatrix(b)).data).toBeAllClose(expected);
-    }),
-  );
 });
 
 test('softmax survives large scores', () => {

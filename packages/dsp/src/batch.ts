@@ -4,6 +4,7 @@ import {
   copySignal,
   describeShape,
   describeValue,
+  dot,
   firstNonFinite,
   invalidArgument,
   isNdArray,
@@ -12,6 +13,7 @@ import {
   type Records,
   range,
   ShmError,
+  signalStart,
   sizeOf,
 } from '@shm/core';
 import ndarray from 'ndarray';
@@ -34,6 +36,8 @@ export interface Batch {
   readonly single: boolean;
   /** Copies a signal, or a stretch of it, into `target`. Refuses NaN and Infinity. */
   read(index: number, target: Float64Array, firstSample?: number): void;
+  /** A signal that must not be changed: the input's own memory where possible. Refuses NaN and Infinity. */
+  peek(index: number): Float64Array;
 }
 
 function viewOf(name: string, input: Signal | Signals): NumericArray {
@@ -67,20 +71,30 @@ export function batchOf(name: string, input: Signal | Signals): Batch {
   const shape = view.shape.slice(0, -1);
   const length = view.shape[shape.length];
   if (length === 0) throw new ShmError('NOT_ENOUGH_DATA', `${name} has no samples`);
+  const checked = (index: number, signal: Float64Array, firstSample: number): Float64Array => {
+    const at = Number.isFinite(dot(signal, signal)) ? -1 : firstNonFinite(signal);
+    if (at < 0) return signal;
+    throw new ShmError(
+      'NON_FINITE',
+      `${name} holds ${signal[at]} at ${describePlace(input, shape, index)}sample ${firstSample + at}; fill or cut the gap first`,
+    );
+  };
+  const read = (index: number, target: Float64Array, firstSample: number = 0): Float64Array => {
+    copySignal(view, index, target, firstSample);
+    return checked(index, target, firstSample);
+  };
   return {
     shape,
     count: sizeOf(shape),
     single: !isRecords(input) && !isNdArray(input),
     length,
     sampleRate: isRecords(input) ? input.sampleRate : undefined,
-    read(index: number, target: Float64Array, firstSample: number = 0): void {
-      copySignal(view, index, target, firstSample);
-      const at = firstNonFinite(target);
-      if (at < 0) return;
-      throw new ShmError(
-        'NON_FINITE',
-        `${name} holds ${target[at]} at ${describePlace(input, shape, index)}sample ${firstSample + at}; fill or cut the gap first`,
-      );
+    read,
+    peek(index: number): Float64Array {
+      if (!(view.data instanceof Float64Array) || view.stride[shape.length] !== 1)
+        return read(index, new Float64Array(length));
+      const start = signalStart(view, index);
+      return checked(index, view.data.subarray(start, start + length), 0);
     },
   };
 }
@@ -121,10 +135,10 @@ export function pairUp(a: Batch, b: Batch): Pairs {
     );
   }
   const shape = left.map((extent, axis) => (extent === 1 ? right[axis] : extent));
+  const spans = shape.map((_, axis) => sizeOf(shape.slice(axis + 1)));
   const indexIn = (own: readonly number[], index: number): number =>
     own.reduce(
-      (flat, extent, axis) =>
-        flat * extent + (Math.floor(index / sizeOf(shape.slice(axis + 1))) % extent),
+      (flat, extent, axis) => flat * extent + (Math.floor(index / spans[axis]) % extent),
       0,
     );
   return {

@@ -1,9 +1,9 @@
+import { multiplyTransposed } from '@shm/compute';
 import {
   columnMeans,
   firstNonFinite,
   type Matrix,
   mapMatrix,
-  multiplyTransposed,
   rowsOf,
   ShmError,
   sum,

@@ -55,15 +55,30 @@ export function joinBytes(parts: readonly Uint8Array[]): Uint8Array {
   return joined;
 }
 
-/** A copy of `bytes` as numbers. 64-bit integers become float64. */
-export function decodeNumbers(bytes: Uint8Array, type: NumberType, littleEndian: boolean): Numbers {
+/** `bytes` as numbers, copied unless they are `owned`. 64-bit integers become float64. */
+export function decodeNumbers(
+  bytes: Uint8Array,
+  type: NumberType,
+  littleEndian: boolean,
+  owned: boolean = false,
+): Numbers {
   const width = widthOf(type);
   if (bytes.length % width !== 0)
     throw malformed(`${bytes.length} bytes are not a whole number of ${type} values`);
-  const copy = new Uint8Array(bytes);
+  // A large array that fills most of its buffer takes the buffer over.
+  const isShared =
+    owned &&
+    littleEndian &&
+    bytes.byteOffset % width === 0 &&
+    2 * bytes.length > bytes.buffer.byteLength;
+  const copy = isShared ? bytes : new Uint8Array(bytes);
   // Reversing all the bytes and then the values swaps the bytes of each value.
   if (!littleEndian) copy.reverse();
-  const values = new ARRAY_TYPES[type](copy.buffer);
+  const values = new ARRAY_TYPES[type](
+    copy.buffer as ArrayBuffer,
+    copy.byteOffset,
+    copy.length / width,
+  );
   if (!littleEndian) values.reverse();
   return values instanceof BigInt64Array || values instanceof BigUint64Array
     ? Float64Array.from<bigint>(values, Number)

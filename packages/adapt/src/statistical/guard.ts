@@ -1,4 +1,5 @@
-import { groupBy, groupMeans, type Matrix, multiplyTransposed, range, rowOf } from '@shm/core';
+import { multiplyTransposed } from '@shm/compute';
+import { groupBy, groupMeans, type Matrix, range, rowOf } from '@shm/core';
 import { discriminantOf, type GaussianClasses } from './gaussian.js';
 
 /** Two target clusters must keep this much of the gap between their source classes. */

@@ -1,8 +1,8 @@
+import { multiplyTransposed } from '@shm/compute';
 import {
   type Matrix,
   mapMatrix,
   mean,
-  multiplyTransposed,
   rowsOf,
   type Scaling,
   softmaxRows,

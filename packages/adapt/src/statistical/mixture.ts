@@ -1,10 +1,10 @@
+import { multiplyTransposed } from '@shm/compute';
 import {
   argmaxRows,
   columnMeans,
   type Matrix,
   mapMatrix,
   mean,
-  multiplyTransposed,
   quantile,
   range,
   rowOf,

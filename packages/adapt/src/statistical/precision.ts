@@ -1,9 +1,9 @@
+import { multiplyTransposed } from '@shm/compute';
 import {
   createMatrix,
   dot,
   type Matrix,
   mapMatrix,
-  multiplyTransposed,
   range,
   rowOf,
   rowsOf,

@@ -4,6 +4,7 @@ import { type Input, mapSignals, type Series } from '../results.js';
 import { binCount } from '../spectra/fourier.js';
 import type { WindowSpec } from '../spectra/windows.js';
 import { workspaceOf } from '../workspace.js';
+import { convolveInto } from './convolution.js';
 import { firwin } from './design.js';
 
 /** Resamples to `length` samples by FFT, as `scipy.signal.resample`. It takes the signal to be periodic. */
@@ -50,7 +51,17 @@ export function resamplePoly<I extends Input>(x: I, options: RatioOptions): Seri
     sampleRate: 2 * Math.max(up, down),
     window: options.window ?? ['kaiser', 5],
   });
+  // Filtering every stuffed zero by FFT beats skipping them, until both factors are large.
+  const stuffed =
+    Math.min(up, down) <= 6 && up <= 32 ? new Float64Array(batch.length * up) : undefined;
   return mapSignals<I>(batch, Math.ceil((batch.length * up) / down), (signal, out) => {
+    if (stuffed) {
+      for (let i = 0; i < signal.length; i++) stuffed[i * up] = up * signal[i];
+      const filtered = down === 1 ? out : new Float64Array(stuffed.length);
+      convolveInto(stuffed, taps, half, filtered);
+      if (down > 1) for (let i = 0; i < out.length; i++) out[i] = filtered[i * down];
+      return;
+    }
     for (let i = 0; i < out.length; i++) {
       const centre = i * down + half;
       const last = Math.min(Math.floor(centre / up), signal.length - 1) | 0;

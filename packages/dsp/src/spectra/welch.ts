@@ -1,5 +1,5 @@
-import { batchOf, checkSameLength, pairUp, signalAt } from '../batch.js';
-import { collect, type Input, mapSignals, type Series } from '../results.js';
+import { batchOf, checkSameLength, pairUp } from '../batch.js';
+import { collect, type Input, type Series } from '../results.js';
 import { type ComplexOf, splitComplex } from './fourier.js';
 import { crossSpectra, type Scaling, type SegmentOptions, segmentationOf } from './segments.js';
 
@@ -25,8 +25,8 @@ export function welch<I extends Input>(
 ): OverFrequency & { readonly power: Series<I> } {
   const batch = batchOf('x', x);
   const segmentation = segmentationOf(options, batch);
-  const power = mapSignals<I>(batch, segmentation.bins, (signal, out) => {
-    const [values] = crossSpectra(segmentation, [signal], [[0, 0]], options.scaling);
+  const [power] = collect<I>(batch, [segmentation.bins], (index, out) => {
+    const [values] = crossSpectra(segmentation, [batch.peek(index)], [[0, 0]], options.scaling);
     for (let k = 0; k < out.length; k++) out[k] = values[2 * k];
   });
   return { frequency: segmentation.frequency, power };
@@ -58,7 +58,7 @@ export function mapPairSpectra<I extends Input>(
       write(
         crossSpectra(
           segmentation,
-          [signalAt(a, i), signalAt(b, j)],
+          [a.peek(i), b.peek(j)],
           PAIR_SPECTRA.slice(0, counts.spectra),
           options.scaling,
         ),

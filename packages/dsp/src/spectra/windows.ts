@@ -6,11 +6,11 @@ type Shape = (x: number, span: number, parameter: number) => number;
 
 const cosines =
   (...weights: number[]): Shape =>
-  (x) =>
-    weights.reduce(
-      (total, weight, k) => total + (k === 0 ? weight : weight * Math.cos(k * Math.PI * x)),
-      0,
-    );
+  (x) => {
+    let total = weights[0];
+    for (let k = 1; k < weights.length; k++) total += weights[k] * Math.cos(k * Math.PI * x);
+    return total;
+  };
 
 function besselI0(x: number): number {
   let total = 1;

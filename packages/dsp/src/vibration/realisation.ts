@@ -1,11 +1,10 @@
-import { fastSize } from '@shm/compute';
+import { fastSize, multiplyTransposed } from '@shm/compute';
 import {
   createMatrix,
   createRandom,
   dot,
   type Matrix,
   mapMatrix,
-  multiplyTransposed,
   range,
   rowOf,
   rowsOf,

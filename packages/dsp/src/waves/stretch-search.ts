@@ -1,16 +1,6 @@
-import {
-  argmax,
-  createMatrix,
-  dot,
-  type Matrix,
-  multiplyTransposed,
-  range,
-  rowOf,
-  rowsOf,
-  toMatrix,
-} from '@shm/core';
+import { multiplyTransposed } from '@shm/compute';
+import { argmax, createMatrix, dot, type Matrix, range, rowOf, rowsOf } from '@shm/core';
 import { convolveInto } from '../filters/convolution.js';
-import { removeTrend } from '../filters/detrend.js';
 import { type Sampler, samplerOf } from './interpolation.js';
 
 /** The samples that are compared, and the one about which time stretches. */
@@ -31,20 +21,19 @@ export interface Estimate {
 const PHASE_STEP = 0.6;
 /** With more trials than this, an FFT finds the neighbourhood first. */
 const MOST_TRIALS = 256;
-const BANK_ROWS = 8;
+const BANK_SAMPLES = 2 ** 16;
 
-/** Removes the mean and scales to unit length, in place. A flat signal becomes zeros. */
-function normalise(values: Float64Array): Float64Array {
+/** Writes `values` less their mean, and returns one over the result's length: 0 for a flat signal. */
+function centre(values: Float64Array, out: Float64Array): number {
+  // Measured from the first sample, a flat signal gives exact zeros.
   const first = values[0];
-  for (let i = 0; i < values.length; i++) values[i] -= first;
-  removeTrend(values, 'constant');
-  const gain = 1 / (Math.sqrt(dot(values, values)) || Infinity);
-  for (let i = 0; i < values.length; i++) values[i] *= gain;
-  return values;
+  const { length } = values;
+  let total = 0;
+  for (let i = 0; i < length; i++) total += values[i] - first;
+  const level = first + total / length;
+  for (let i = 0; i < length; i++) out[i] = values[i] - level;
+  return 1 / (Math.sqrt(dot(out, out)) || Infinity);
 }
-
-const spanOf = (signal: Float64Array, { start, length }: Span): Float64Array =>
-  normalise(signal.slice(start, start + length));
 
 /** The correlation of each current signal (row) with the reference under each of `stretches` (column). */
 export function correlateStretches(
@@ -53,29 +42,37 @@ export function correlateStretches(
   span: Span,
   stretches: ArrayLike<number>,
 ): Matrix {
-  const rows = toMatrix(currents.map((current) => spanOf(current, span)));
+  const { start, length, origin } = span;
+  const rows = createMatrix(currents.length, length);
+  const gains = currents.map((current, r) =>
+    centre(current.subarray(start, start + length), rowOf(rows, r)),
+  );
   const result = createMatrix(rows.rows, stretches.length);
-  const bank = createMatrix(BANK_ROWS, span.length);
-  for (let first = 0; first < stretches.length; first += BANK_ROWS) {
-    const count = Math.min(BANK_ROWS, stretches.length - first);
-    for (const i of range(count)) {
-      const step = 1 / (1 + stretches[first + i]);
-      reference(span.origin + (span.start - span.origin) * step, step, rowOf(bank, i));
-      normalise(rowOf(bank, i));
+  const bank = createMatrix(Math.min(Math.ceil(BANK_SAMPLES / length), stretches.length), length);
+  for (let first = 0; first < stretches.length; first += bank.rows) {
+    const count = Math.min(bank.rows, stretches.length - first);
+    const scales = range(count).map((i) => {
+      const [step, row] = [1 / (1 + stretches[first + i]), rowOf(bank, i)];
+      reference(origin + (start - origin) * step, step, row);
+      return centre(row, row);
+    });
+    const { data } = multiplyTransposed(rows, { ...bank, rows: count });
+    for (let r = 0; r < rows.rows; r++) {
+      for (let i = 0; i < count; i++)
+        result.data[r * result.columns + first + i] = data[r * count + i] * gains[r] * scales[i];
     }
-    for (const [r, values] of rowsOf(multiplyTransposed(rows, { ...bank, rows: count })).entries())
-      rowOf(result, r).set(values, first);
   }
   return result;
 }
 
 /** The root-mean-square rate, in radians, at which a stretch turns the signal's phase. */
 function sensitivity(signal: Float64Array, span: Span): number {
-  const x = spanOf(signal, span);
+  const x = signal.slice(span.start, span.start + span.length);
+  const gain = centre(x, x);
   let total = 0;
   for (let i = 1; i < x.length; i++)
     total += ((x[i] - x[i - 1]) * (span.start + i - span.origin)) ** 2;
-  return Math.sqrt(total);
+  return gain * Math.sqrt(total);
 }
 
 /** On a logarithmic time axis a stretch is a delay, which one cross-correlation finds roughly. */
@@ -98,7 +95,8 @@ function roughStretch(
         return value[0];
       },
     );
-    return normalise(values).map((x, i) => x * Math.exp((i * step) / 2));
+    centre(values, values);
+    return values.map((x, i) => x * Math.exp((i * step) / 2));
   };
   const [wide, narrow] = [onLogAxis(reference, reach), onLogAxis(samplerOf(current), 0)];
   const correlation = new Float64Array(2 * reach + 1);
@@ -141,7 +139,7 @@ function search(
   limit: number,
 ): Estimate[] {
   // An even count puts "no change" on the grid.
-  const intervals = 2 * Math.max(Math.ceil((to - from) / step / 2), 7);
+  const intervals = 2 * Math.max(Math.ceil((to - from) / step / 2), 8);
   const stretchAt = (position: number): number => from + ((to - from) * position) / intervals;
   return rowsOf(
     correlateStretches(reference, currents, span, range(intervals + 1).map(stretchAt)),
@@ -186,12 +184,12 @@ export function bestStretches(
   if ((2 * limit) / step <= MOST_TRIALS * Math.sqrt(currents.length))
     return search(sampler, currents, span, [-limit, limit], step, limit);
   return currents.flatMap((current) => {
-    const centre = roughStretch(sampler, current, span, limit);
+    const rough = roughStretch(sampler, current, span, limit);
     return search(
       sampler,
       [current],
       span,
-      [Math.max(centre - 8 * step, -limit), Math.min(centre + 8 * step, limit)],
+      [Math.max(rough - 8 * step, -limit), Math.min(rough + 8 * step, limit)],
       step,
       limit,
     );

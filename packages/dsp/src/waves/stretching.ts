@@ -99,7 +99,7 @@ function mapPairs<T>(
       const group = members.slice(first, first + size);
       for (const [i, result] of compare(
         reference,
-        group.map((pair) => signalAt(b, pairs.indices(pair)[1])),
+        group.map((pair) => b.peek(pairs.indices(pair)[1])),
       ).entries())
         results[group[i]] = result;
     }

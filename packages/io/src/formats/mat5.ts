@@ -48,6 +48,8 @@ interface Found extends Reading {
   readonly arrays: Map<string, NumericArray>;
   readonly texts: Map<string, string[]>;
   readonly littleEndian: boolean;
+  /** The caller's own memory, which no result may share. */
+  readonly input: ArrayBufferLike;
 }
 
 function readElement(cursor: Cursor): Element {
@@ -60,8 +62,12 @@ function readElement(cursor: Cursor): Element {
   return { type: tag, bytes };
 }
 
-function numbersOf({ type, bytes }: Element, littleEndian: boolean): Numbers {
-  if (type in NUMBER_TYPES) return decodeNumbers(bytes, NUMBER_TYPES[type], littleEndian);
+function numbersOf(
+  { type, bytes }: Element,
+  littleEndian: boolean,
+  owned: boolean = false,
+): Numbers {
+  if (type in NUMBER_TYPES) return decodeNumbers(bytes, NUMBER_TYPES[type], littleEndian, owned);
   throw malformed(`it has a MAT element of type ${type} where numbers belong`);
 }
 
@@ -166,7 +172,11 @@ function readMatrix(
               values:
                 flags & LOGICAL_FLAG
                   ? new Uint8Array(sparse.rows.length).fill(1)
-                  : readNumbers(cursor),
+                  : numbersOf(
+                      readElement(cursor),
+                      found.littleEndian,
+                      bytes.buffer !== found.input,
+                    ),
             },
             shape,
             found.budget,
@@ -180,7 +190,13 @@ function readMatrix(
 /** MAT files as MATLAB 5 to 7.2 and `scipy.io.savemat` write them. */
 export function parseMat5(bytes: Uint8Array, reading: Reading): Contents {
   const littleEndian = bytes[126] === 0x49;
-  const found: Found = { ...reading, arrays: new Map(), texts: new Map(), littleEndian };
+  const found: Found = {
+    ...reading,
+    arrays: new Map(),
+    texts: new Map(),
+    littleEndian,
+    input: bytes.buffer,
+  };
   const cursor = new Cursor(bytes, littleEndian);
   cursor.skip(128);
   while (cursor.remaining > 0) {

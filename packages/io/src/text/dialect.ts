@@ -28,6 +28,8 @@ function commonest<T>(values: readonly T[]): T | undefined {
 function kindOf(cell: string): ColumnKind {
   if (isGap(cell)) return 'empty';
   if ((parseNumber(cell, '.') ?? parseNumber(cell, ',')) !== undefined) return 'number';
+  // Taken as text, a column of measurements with their unit would be dropped without a word.
+  if (/^[-+]?\d+[.,]\d+ ?[\p{L}°%][\p{L}/²]{0,4}$/u.test(cell)) return 'number';
   return parseTimestamp(cell) ? 'timestamp' : 'text';
 }
 
@@ -118,10 +120,14 @@ export function findDialect(text: string, options: ReadOptions): Dialect {
   let start = first;
   const isHeading = (row: readonly ColumnKind[]): boolean =>
     measured.every((c) => row[c] === 'text' || row[c] === 'empty');
-  const isMostlyData = (row: readonly ColumnKind[]): boolean =>
-    row[measured[0]] === kinds[measured[0]] && row.length > 1;
-  while (start > 0 && !isHeading(cellKinds[start - 1]) && isMostlyData(cellKinds[start - 1]))
-    start--;
+  const isDamaged = (row: readonly ColumnKind[], above: readonly ColumnKind[] = []): boolean =>
+    row.length > 1 &&
+    !isHeading(row) &&
+    (row[measured[0]] === kinds[measured[0]] ||
+      (row.length === width &&
+        !isNumberedHeader(rows[start - 1]) &&
+        measured.every((c) => above[c] === 'text')));
+  while (start > 0 && isDamaged(cellKinds[start - 1], cellKinds[start - 2])) start--;
 
   const decimal = options.decimal ?? findDecimal(rows.slice(start), lines.slice(start), delimiter);
   return { delimiter, decimal, kinds, preamble: rows.slice(0, start), firstRow: lines[start] };
