@@ -50,9 +50,15 @@ importers:
       '@shm/monitor':
         specifier: workspace:^
         version: link:../packages/monitor
+      '@shm/nn':
+        specifier: workspace:^
+        version: link:../packages/nn
       '@shm/sim':
         specifier: workspace:^
         version: link:../packages/sim
+      '@tensorflow/tfjs-core':
+        specifier: ^4.22.0
+        version: 4.22.0
       '@types/ndarray':
         specifier: ^1.0.14
         version: 1.1.0
@@ -236,9 +242,18 @@ importers:
       '@shm/core':
         specifier: workspace:^
         version: link:../core
+      '@shm/dsp':
+        specifier: workspace:^
+        version: link:../dsp
       '@tensorflow/tfjs-core':
         specifier: ^4.22.0
         version: 4.22.0
+      '@types/ndarray':
+        specifier: ^1.0.14
+        version: 1.1.0
+      ndarray:
+        specifier: ^1.0.19
+        version: 1.1.1
     devDependencies:
       '@tensorflow/tfjs-backend-cpu':
         specifier: ^4.22.0

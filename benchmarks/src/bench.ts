@@ -3,6 +3,7 @@ import { Argument, program } from 'commander';
 import { printTable, writeJson } from './output.js';
 import { predict, scattering, spadaTrial } from './speed/diagnosis.js';
 import { type Benchmark, measure, type Row } from './speed/measure.js';
+import { cnnStep, cvaeStep } from './speed/networks.js';
 
 import * as signals from './speed/signals.js';
 
@@ -11,6 +12,8 @@ const BENCHMARKS: Readonly<Record<string, Benchmark>> = {
   spada: spadaTrial,
   predict,
   ...signals,
+  'cnn-step': cnnStep,
+  'cvae-step': cvaeStep,
 };
 
 program

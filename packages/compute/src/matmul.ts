@@ -11,11 +11,16 @@ export interface Product {
   readonly a: { readonly address: Int; readonly rowStride: number; readonly depthStride: number };
   readonly b: { readonly address: Int; readonly rowStride: number };
   readonly c: { readonly address: Int; readonly rowStride: number };
+  /** Adds to C, instead of overwriting it. */
+  readonly accumulate?: boolean;
 }
 
 // Eight sums, two rows of B and a few temporaries fill x64's sixteen vector registers.
 const BLOCK_ROWS = 4;
 const BLOCK_VECTORS = 2;
+// A panel of A stays in cache while the columns of B pass by.
+const PANEL_ROWS = 64;
+const PANEL_DEPTH = 128;
 
 /** Stores the first `count` lanes of `value`, `stride` elements apart. */
 export function emitStore(
@@ -40,11 +45,17 @@ export function emitStore(
 function emitBlock(
   fn: FunctionBuilder,
   lanes: Lanes,
-  { rows, columns, depth, a, b, c }: Product,
+  { rows, columns, depth, a, b, c, accumulate }: Product,
 ): void {
   const { bytes } = lanes;
   const vectors = range(Math.ceil(columns / lanes.count));
-  const sums = range(rows).map(() => vectors.map(() => fn.vector(lanes.constant(0))));
+  const sums = range(rows).map((r) =>
+    vectors.map((v) =>
+      fn.vector(
+        accumulate ? v128.load(c.address, r * c.rowStride * bytes + v * 16) : lanes.constant(0),
+      ),
+    ),
+  );
   const [left, right] = [fn.integer(a.address), fn.integer(b.address)];
   // Not unrolled: V8 would issue all the loads first, spill the sums, and run at 60% of the speed.
   const step = b.rowStride * bytes;
@@ -82,21 +93,43 @@ function emitTiles(
   if (total % block > 0) body(total % block, start);
 }
 
-/** Emits a matrix product specialised to its shapes. It may read a vector past a row of B. */
+/** Emits a matrix product specialised to its shapes. It may read a vector past a row of B or C. */
 export function emitProduct(fn: FunctionBuilder, lanes: Lanes, product: Product): void {
-  const { a, b, c } = product;
   const at = (address: Int, elements: Int): Int =>
     fn.integer(i32.add(address, i32.mul(elements, lanes.bytes)));
-  emitTiles(fn, product.columns, BLOCK_VECTORS * lanes.count, (columns, column) => {
-    emitTiles(fn, product.rows, BLOCK_ROWS, (rows, row) => {
-      emitBlock(fn, lanes, {
+  const byRows = (whole: Product, block: number, body: (part: Product) => void): void =>
+    emitTiles(fn, whole.rows, block, (rows, row) => {
+      const { a, c } = whole;
+      body({
+        ...whole,
         rows,
-        columns,
-        depth: product.depth,
         a: { ...a, address: at(a.address, i32.mul(row, a.rowStride)) },
-        b: { ...b, address: at(b.address, column) },
-        c: { ...c, address: at(c.address, i32.add(i32.mul(row, c.rowStride), column)) },
+        c: { ...c, address: at(c.address, i32.mul(row, c.rowStride)) },
       });
     });
-  });
+  const emitPanel = (whole: Product): void =>
+    byRows(whole, PANEL_ROWS, (panel) =>
+      emitTiles(fn, panel.columns, BLOCK_VECTORS * lanes.count, (columns, column) => {
+        const [b, c] = [panel.b, panel.c].map((side) => ({
+          ...side,
+          address: at(side.address, column),
+        }));
+        byRows({ ...panel, columns, b, c }, BLOCK_ROWS, (block) => emitBlock(fn, lanes, block));
+      }),
+    );
+
+  const { a, b, depth } = product;
+  const first = depth > 2 * PANEL_DEPTH ? PANEL_DEPTH + (depth % PANEL_DEPTH) : depth;
+  emitPanel({ ...product, depth: first });
+  if (first === depth) return;
+  const done = fn.integer(first);
+  fn.until(done, depth, PANEL_DEPTH, () =>
+    emitPanel({
+      ...product,
+      depth: PANEL_DEPTH,
+      accumulate: true,
+      a: { ...a, address: at(a.address, i32.mul(done, a.depthStride)) },
+      b: { ...b, address: at(b.address, i32.mul(done, b.rowStride)) },
+    }),
+  );
 }

@@ -1,5 +1,15 @@
+export { gelu, leakyRelu, relu } from './activations.js';
 export { type RowFeeder, rowFeeder, shuffledRows, writeOneHot } from './batches.js';
 export { compiledEngine } from './compiler/engine.js';
+export {
+  averagePool,
+  type ConvolutionOptions,
+  conv1d,
+  conv1dTranspose,
+  flattenRows,
+  globalAveragePool,
+  maxPool,
+} from './convolution.js';
 export { eagerEngine } from './eager.js';
 export {
   type Buffers,
@@ -25,7 +35,6 @@ export {
   type Layer,
   type Module,
   type Pass,
-  relu,
   sequential,
 } from './layers.js';
 export { binaryCrossEntropy, cosineSimilarity, crossEntropy } from './losses.js';
@@ -46,3 +55,4 @@ export {
   train,
 } from './train.js';
 export type { Objective } from './training-step.js';
+export { hilbertEnvelope, magnitudeSpectrum, waveletCoefficients } from './transforms.js';

@@ -183,6 +183,3 @@ export function dropout(rate: number): Layer {
         : x,
   };
 }
-
-/** `max(x, 0)`. */
-export const relu: Layer = { apply: (x) => tf.relu(x) };

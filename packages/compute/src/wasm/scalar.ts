@@ -18,8 +18,16 @@ function binary(opcode: number): IntOperation {
   return (a, b) => [int(a), int(b), opcode];
 }
 
-/** Integer arithmetic. */
-export const i32: Readonly<Record<'add' | 'sub' | 'mul' | 'and', IntOperation>> = {
+/** Integer arithmetic. `div`, `rem` and `below` take no sign. */
+export const i32: Readonly<
+  Record<'add' | 'sub' | 'mul' | 'div' | 'rem' | 'and' | 'below', IntOperation>
+> & {
+  select(condition: Int, a: Int, b: Int): Expression<'i32'>;
+} = {
+  div: binary(0x6e),
+  rem: binary(0x70),
+  below: binary(0x49),
+  select: (condition, a, b) => [int(a), int(b), int(condition), 0x1b],
   add: binary(0x6a),
   sub: binary(0x6b),
   mul: binary(0x6c),

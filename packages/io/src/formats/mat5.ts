@@ -81,7 +81,8 @@ function readDense(
   shape: number[],
   found: Found,
 ): Numbers {
-  const values = readNumbers(cursor);
+  const element = readElement(cursor);
+  const values = numbersOf(element, found.littleEndian, element.bytes.buffer !== found.input);
   if (values.length !== sizeOf(shape))
     throw malformed(`${name} is shaped ${describeShape(shape)} but holds ${values.length} values`);
   // MATLAB stores whole-valued floats in the narrowest integer type that holds them.
@@ -172,11 +173,7 @@ function readMatrix(
               values:
                 flags & LOGICAL_FLAG
                   ? new Uint8Array(sparse.rows.length).fill(1)
-                  : numbersOf(
-                      readElement(cursor),
-                      found.littleEndian,
-                      bytes.buffer !== found.input,
-                    ),
+                  : readNumbers(cursor),
             },
             shape,
             found.budget,

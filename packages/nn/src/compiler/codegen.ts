@@ -1,6 +1,6 @@
 import { FunctionBuilder, f32x4, type Variable, type Vector } from '@shm/compute';
 import { range, sizeOf } from '@shm/core';
-import { loopShape, type Stage } from './fuse.js';
+import { isLoop, loopShape, type Stage } from './fuse.js';
 import type { Node } from './graph.js';
 import { type Access, emitCopy, emitLoopNest, type Place, type RowBody } from './loop-nest.js';
 import { type Emitter, IDENTITIES, PRIMITIVES } from './primitives.js';
@@ -10,6 +10,7 @@ import { broadcast, longAxes, type View, whole } from './view.js';
 export interface Addresses {
   of(view: View): number;
   ofNumber(value: number): number;
+  allocate(bytes: number): number;
 }
 
 /** Operands that stay the same along a row are loaded once, while registers last. */
@@ -17,8 +18,8 @@ const MAX_HOISTED = 9;
 
 type Reduce = Node & { kind: 'reduce' };
 
-function emitLoop(fn: FunctionBuilder, { nodes, stored }: Stage, addresses: Addresses): void {
-  const emitter: Emitter = { fn, number: (value) => f32x4.broadcast(addresses.ofNumber(value)) };
+function emitLoop(emitter: Emitter, { nodes, stored }: Stage, addresses: Addresses): void {
+  const { fn } = emitter;
   const accessOf = (view: View): Access => ({
     address: addresses.of(view),
     strides: longAxes(view.shape).map((axis) => view.strides[axis]),
@@ -109,8 +110,14 @@ function emitLoop(fn: FunctionBuilder, { nodes, stored }: Stage, addresses: Addr
 export function generate(stage: Stage, addresses: Addresses): FunctionBuilder {
   const fn = new FunctionBuilder(0);
   const [node] = stage.nodes;
+  const emitter: Emitter = { fn, number: (value) => f32x4.broadcast(addresses.ofNumber(value)) };
   if (node.kind === 'kernel')
-    node.emit({ fn, inputs: node.inputs.map(addresses.of), output: addresses.of(whole(node)) });
-  else emitLoop(fn, stage, addresses);
+    node.emit({
+      ...emitter,
+      inputs: node.inputs.map(addresses.of),
+      output: addresses.of(whole(node)),
+      scratch: addresses.allocate,
+    });
+  else if (isLoop(node)) emitLoop(emitter, stage, addresses);
   return fn;
 }

@@ -1,10 +1,4 @@
-import {
-  type Arena,
-  assemble,
-  compileModule,
-  FunctionBuilder,
-  type NoiseWriter,
-} from '@shm/compute';
+import { type Arena, assemble, compileModule, type NoiseWriter } from '@shm/compute';
 import { mapValues, sizeOf } from '@shm/core';
 import { checkFeed, checkUpdate, type Runner } from '../engine.js';
 import { type Addresses, generate } from './codegen.js';
@@ -33,17 +27,27 @@ function link(
       if (!numbers.has(value)) numbers.set(value, arena.put(Float32Array.of(value)));
       return numbers.get(value) as number;
     },
+    allocate: (bytes) => arena.allocate(bytes),
   };
-  const functions = stages.map((stage) => generate(stage, addresses));
-  const [fold, step] = [new FunctionBuilder(0), new FunctionBuilder(0)];
-  for (const [index, { nodes }] of stages.entries()) (nodes[0].folded ? fold : step).call(index);
-  const bytes = assemble([...functions, fold, step], {
-    fold: stages.length,
-    step: stages.length + 1,
-  });
+  const bytes = assemble(
+    stages.map((stage) => generate(stage, addresses)),
+    Object.fromEntries(stages.map((_, index) => [index, index])),
+  );
   const exports = arena.instantiate(compileModule(bytes));
-  exports.fold();
-  return exports.step;
+  const runs = stages.map(({ nodes: [node] }, index) => {
+    if (node.kind !== 'host') return exports[index];
+    const [input] = node.inputs;
+    return () =>
+      arena.f32.set(
+        node.run(arena.floats(addresses.of(input), sizeOf(input.shape))),
+        (placed.get(node) as number) / 4,
+      );
+  });
+  for (const [index, run] of runs.entries()) if (stages[index].nodes[0].folded) run();
+  const steps = runs.filter((_, index) => !stages[index].nodes[0].folded);
+  return () => {
+    for (const run of steps) run();
+  };
 }
 
 /** Turns a traced step into WebAssembly over the session's arena. */

@@ -12,8 +12,9 @@ export interface Stage {
 /** More would spill registers faster than it saves passes over memory. */
 const MAX_FUSED = 48;
 
-export const isComputed = ({ kind }: Node): boolean =>
-  kind === 'map' || kind === 'reduce' || kind === 'kernel';
+export const isLoop = ({ kind }: Node): boolean => kind === 'map' || kind === 'reduce';
+export const isComputed = (node: Node): boolean =>
+  isLoop(node) || node.kind === 'kernel' || node.kind === 'host';
 
 /** The shape that a node's loop runs over. */
 export function loopShape(node: Node): readonly number[] {
@@ -44,8 +45,7 @@ export function fuse(roots: readonly Node[]): Stage[] {
     const own = uses.get(node) ?? [];
     const fits = (index: number): boolean => {
       const peer = stages[index]?.nodes[0];
-      if (!peer || peer.kind === 'kernel' || node.kind === 'kernel' || peer.folded !== node.folded)
-        return false;
+      if (!peer || !isLoop(peer) || !isLoop(node) || peer.folded !== node.folded) return false;
       const readable = own.every(
         ({ stage, view }) => stage !== index || (node.kind === 'map' && isInStep(view)),
       );

@@ -1,4 +1,4 @@
-import type { FunctionBuilder } from '@shm/compute';
+import type { FunctionBuilder, Vector } from '@shm/compute';
 import { range } from '@shm/core';
 import { backend_util } from '@tensorflow/tfjs-core';
 import type { Primitive, Reduction } from './primitives.js';
@@ -10,6 +10,10 @@ export interface KernelContext {
   /** The byte address of the first element of each input. */
   readonly inputs: readonly number[];
   readonly output: number;
+  /** A constant in every lane. */
+  number(value: number): Vector;
+  /** The address of zeroed bytes that are the kernel's own. */
+  scratch(bytes: number): number;
 }
 
 /** What a node computes. Everything is float32; booleans are 0 or 1. */
@@ -20,7 +24,9 @@ export type Operation =
   /** Over the axes on which the node's shape is 1. */
   | { readonly kind: 'reduce'; readonly reduction: Reduction }
   /** Whatever is not a loop over elements, such as a matrix product. */
-  | { readonly kind: 'kernel'; readonly name: string; emit(context: KernelContext): void };
+  | { readonly kind: 'kernel'; readonly name: string; emit(context: KernelContext): void }
+  /** Work done outside WebAssembly, on one contiguous input. */
+  | { readonly kind: 'host'; run(input: Float32Array): ArrayLike<number> };
 
 /** One value of a step, stored row-major. */
 export type Node = Operation & {

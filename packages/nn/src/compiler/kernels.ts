@@ -53,3 +53,16 @@ export function concat(graph: Graph, all: readonly View[], axis: number): View {
     }
   });
 }
+
+/** `paddings` holds the counts before and after, for each leading axis. */
+export function pad(
+  graph: Graph,
+  x: View,
+  paddings: readonly (readonly number[])[],
+  value: number = 0,
+): View {
+  return paddings.reduce((view, sides, axis) => {
+    const [before, after] = sides.map((size) => graph.scalar(value, view.shape.with(axis, size)));
+    return concat(graph, [before, view, after], axis);
+  }, x);
+}

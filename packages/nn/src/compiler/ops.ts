@@ -6,13 +6,14 @@ import {
   type TensorInfo,
   util,
 } from '@tensorflow/tfjs-core';
+import { convolve, filterGradient, geometryOf, inputGradient } from './convolution.js';
 import type { Graph } from './graph.js';
-import { concat, product } from './kernels.js';
+import { concat, pad, product } from './kernels.js';
 import type { Primitive, Reduction } from './primitives.js';
 import { broadcast, permute, slice, type View } from './view.js';
 
 // biome-ignore lint/suspicious/noExplicitAny: tfjs types every kernel's attributes as one loose map.
-type Attributes = Record<string, any>;
+export type Attributes = Record<string, any>;
 
 /** How a tfjs kernel becomes graph nodes. */
 export interface Op {
@@ -139,19 +140,6 @@ function split(
   });
 }
 
-function pad(
-  graph: Graph,
-  { x }: Record<string, View>,
-  { paddings, constantValue }: Attributes,
-): View {
-  return (paddings as number[][]).reduce((view, sides, axis) => {
-    const [before, after] = sides.map((size) =>
-      graph.scalar(constantValue, view.shape.with(axis, size)),
-    );
-    return concat(graph, [before, view, after], axis);
-  }, x);
-}
-
 function tile(graph: Graph, { x }: Record<string, View>, { reps }: Attributes): View {
   const shape = x.shape.flatMap((extent, axis) => [reps[axis], extent]);
   const repeated = { ...x, shape, strides: x.strides.flatMap((stride) => [0, stride]) };
@@ -190,13 +178,30 @@ export const OPS: Readonly<Record<string, Op>> = {
     build: (graph, inputs, { axis }) =>
       concat(graph, Object.values(inputs), axesOf(inputs[0], axis)[0]),
   },
+  Conv2D: {
+    build: (graph, { x, filter }, attributes) =>
+      convolve(graph, x, filter, geometryOf(x.shape, filter.shape, attributes)),
+  },
+  Conv2DBackpropFilter: {
+    build: (graph, { x, dy }, attributes) =>
+      filterGradient(graph, x, dy, geometryOf(x.shape, attributes.filterShape, attributes)),
+  },
+  Conv2DBackpropInput: {
+    build: (graph, { dy, filter }, attributes) =>
+      inputGradient(graph, dy, filter, geometryOf(attributes.inputShape, filter.shape, attributes)),
+  },
   Equal: binary('eq', 'bool'),
+  Erf: unary('erf'),
   Exp: unary('exp'),
   ExpandDims: { build: (graph, { input }, { dim }) => expand(graph, input, dim) },
   Fill: { build: (graph, _, { shape, value }) => graph.scalar(value, shape) },
   Floor: unary('floor'),
   Greater: formula((f, x, y) => f('lt', y, x), 'bool'),
   GreaterEqual: formula((f, x, y) => f('le', y, x), 'bool'),
+  Host: {
+    build: (graph, { x }, { name, shape, run }) =>
+      graph.add(name, { kind: 'host', run }, shape, [graph.contiguous(x)]),
+  },
   Identity: formula((_, x) => x),
   LeakyRelu: formula((f, x, _, { alpha }) => f('select', f('lt', x, 0), f('mul', x, alpha), x)),
   Less: binary('lt', 'bool'),
@@ -233,7 +238,9 @@ export const OPS: Readonly<Record<string, Op>> = {
         axis < 0 ? inputs[0].shape.length + axis + 1 : axis,
       ),
   },
-  PadV2: { build: pad },
+  PadV2: {
+    build: (graph, { x }, { paddings, constantValue }) => pad(graph, x, paddings, constantValue),
+  },
   Pow: formula(power),
   Range: {
     build(graph: Graph, _: unknown, { start, stop, step }: Attributes): View {

@@ -1,4 +1,5 @@
 import { type FunctionBuilder, f32x4, i32x4, type Vector, v128 } from '@shm/compute';
+import { range } from '@shm/core';
 
 /** What the code of a primitive is built with. */
 export interface Emitter {
@@ -47,6 +48,21 @@ function log(emitter: Emitter, x: Vector): Vector {
   return v128.select(multiplyAdd(i32x4.toFloat(n), number(Math.LN2), series), special, ordinary);
 }
 
+/** Abramowitz and Stegun's 7.1.28, good to 3e-7: it needs no exponential. */
+function erf(emitter: Emitter, x: Vector): Vector {
+  const { fn, number } = emitter;
+  const size = fn.vector(f32x4.min(f32x4.abs(x), number(4)));
+  let power = fn.vector(
+    polynomial(
+      emitter,
+      size,
+      [4.30638e-5, 2.765672e-4, 1.520143e-4, 9.2705272e-3, 0.0422820123, 0.0705230784, 1],
+    ),
+  );
+  for (const _ of range(4)) power = fn.vector(mul(power, power));
+  return v128.or(sub(number(1), div(number(1), power)), v128.xor(x, f32x4.abs(x)));
+}
+
 const plain =
   (operation: (...x: Vector[]) => Vector): Emit =>
   (_, ...x) =>
@@ -70,6 +86,7 @@ export type Primitive =
   | 'trunc'
   | 'min'
   | 'max'
+  | 'erf'
   | 'exp'
   | 'log'
   | 'eq'
@@ -91,6 +108,7 @@ export const PRIMITIVES: Readonly<Record<Primitive, Emit>> = {
   trunc: plain(f32x4.trunc),
   min: plain(f32x4.min),
   max: plain(f32x4.max),
+  erf,
   exp,
   log,
   eq: comparison(f32x4.eq),
