@@ -38,12 +38,21 @@ importers:
       '@shm/adapt':
         specifier: workspace:^
         version: link:../packages/adapt
+      '@shm/compute':
+        specifier: workspace:^
+        version: link:../packages/compute
       '@shm/core':
         specifier: workspace:^
         version: link:../packages/core
       '@shm/dsp':
         specifier: workspace:^
         version: link:../packages/dsp
+      '@shm/generative':
+        specifier: workspace:^
+        version: link:../packages/generative
+      '@shm/interpret':
+        specifier: workspace:^
+        version: link:../packages/interpret
       '@shm/io':
         specifier: workspace:^
         version: link:../packages/io
@@ -128,6 +137,9 @@ importers:
       '@tensorflow/tfjs-core':
         specifier: ^4.22.0
         version: 4.22.0
+      ml-matrix:
+        specifier: ^6.12.1
+        version: 6.15.1
     devDependencies:
       '@tensorflow/tfjs-backend-cpu':
         specifier: ^4.22.0
@@ -166,6 +178,33 @@ importers:
       ml-matrix:
         specifier: ^6.15.1
         version: 6.15.1
+      ndarray:
+        specifier: ^1.0.19
+        version: 1.1.1
+
+  packages/generative:
+    dependencies:
+      '@shm/compute':
+        specifier: workspace:^
+        version: link:../compute
+      '@shm/core':
+        specifier: workspace:^
+        version: link:../core
+      '@shm/dsp':
+        specifier: workspace:^
+        version: link:../dsp
+      '@shm/io':
+        specifier: workspace:^
+        version: link:../io
+      '@shm/nn':
+        specifier: workspace:^
+        version: link:../nn
+      '@tensorflow/tfjs-core':
+        specifier: ^4.22.0
+        version: 4.22.0
+      '@types/ndarray':
+        specifier: ^1.0.14
+        version: 1.1.0
       ndarray:
         specifier: ^1.0.19
         version: 1.1.1
@@ -224,15 +263,30 @@ importers:
       '@shm/adapt':
         specifier: workspace:^
         version: link:../adapt
+      '@shm/compute':
+        specifier: workspace:^
+        version: link:../compute
       '@shm/core':
         specifier: workspace:^
         version: link:../core
       '@shm/dsp':
         specifier: workspace:^
         version: link:../dsp
+      '@shm/generative':
+        specifier: workspace:^
+        version: link:../generative
       '@shm/io':
         specifier: workspace:^
         version: link:../io
+      '@shm/nn':
+        specifier: workspace:^
+        version: link:../nn
+      '@tensorflow/tfjs-core':
+        specifier: ^4.22.0
+        version: 4.22.0
+      ml-matrix:
+        specifier: ^6.12.1
+        version: 6.15.1
 
   packages/nn:
     dependencies:

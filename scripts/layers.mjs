@@ -10,6 +10,8 @@ const LAYERS = {
   '@shm/sim': 3,
   '@shm/interpret': 3,
   '@shm/adapt': 4,
+  '@shm/generative': 4,
+  '@shm/search': 4,
   '@shm/monitor': 5,
 };
 

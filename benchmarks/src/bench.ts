@@ -1,19 +1,21 @@
 import { spawnSync } from 'node:child_process';
 import { Argument, program } from 'commander';
-import { printTable, writeJson } from './output.js';
+import { byName, printTable, writeJson } from './output.js';
 import { predict, scattering, spadaTrial } from './speed/diagnosis.js';
+import * as embedding from './speed/embedding.js';
+import * as impact from './speed/impact.js';
 import { type Benchmark, measure, type Row } from './speed/measure.js';
 import { cnnStep, cvaeStep } from './speed/networks.js';
-
 import * as signals from './speed/signals.js';
+import * as twin from './speed/twin.js';
 
 const BENCHMARKS: Readonly<Record<string, Benchmark>> = {
   scattering,
   spada: spadaTrial,
   predict,
   ...signals,
-  'cnn-step': cnnStep,
-  'cvae-step': cvaeStep,
+  ...byName({ ...twin, ...impact, ...embedding }),
+  ...byName({ cnnStep, cvaeStep }),
 };
 
 program

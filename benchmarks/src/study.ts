@@ -1,16 +1,26 @@
+import { fork } from 'node:child_process';
 import { existsSync } from 'node:fs';
+import { availableParallelism } from 'node:os';
 import { join } from 'node:path';
+import { range } from '@shm/core';
 import { Argument, program } from 'commander';
-import { printTable, writeJson } from './output.js';
+import { byName, printTable, writeJson } from './output.js';
 import { cwru } from './studies/cwru.js';
+import * as impact from './studies/impact.js';
+import * as seasons from './studies/seasons.js';
 import type { Study } from './studies/study.js';
+import { WORKER } from './studies/study.js';
 import { bladeTestbed, plateTestbed } from './studies/testbed.js';
+import * as tower from './studies/tower.js';
 
-const STUDIES: Readonly<Record<string, Study>> = {
+const STUDIES = byName<Study>({
   cwru,
-  'blade-testbed': bladeTestbed,
-  'plate-testbed': plateTestbed,
-};
+  bladeTestbed,
+  plateTestbed,
+  ...tower,
+  ...impact,
+  ...seasons,
+});
 
 program
   .name('npm run study --')
@@ -18,16 +28,29 @@ program
   .addArgument(new Argument('<name>').choices(Object.keys(STUDIES)))
   .option('--json <file>', 'also write the rows as JSON')
   .option('--full', 'run the whole grid', false)
+  .option('--workers <count>', 'processes to run it on', Number, availableParallelism())
   .parse();
 
 const study = STUDIES[program.args[0]];
-const { json, full } = program.opts();
+const { json, full, workers } = program.opts();
 const folder = join(process.env.SHM_DATA_DIR ?? '', study.data ?? '');
 if (study.data && !(process.env.SHM_DATA_DIR && existsSync(folder))) {
   console.log(`Skipped: set SHM_DATA_DIR to a folder that holds ${study.data}/.`);
   await writeJson(json, []);
+} else if (WORKER > 0) {
+  process.on('disconnect', () => process.exit());
+  await study.run({ full, folder });
+  process.exit();
 } else {
-  const rows = await study.run({ full, folder });
+  // The other processes only fill the cache, each in another order.
+  const others = range(workers - 1).map((i) =>
+    fork(process.argv[1], process.argv.slice(2), {
+      env: { ...process.env, SHM_STUDY_WORKER: String(i + 1) },
+    }),
+  );
+  const rows = await study.run({ full, folder }).finally(() => {
+    for (const other of others) other.kill();
+  });
   const percent = (fraction: number): string => (100 * fraction).toFixed(1);
   console.log(`${study.description}\n`);
   printTable(

@@ -1,4 +1,4 @@
-import { mean, range, standardDeviation } from '@shm/core';
+import { createRandom, mean, range, standardDeviation } from '@shm/core';
 
 /** One figure, as a fraction where higher is better. */
 export interface Row {
@@ -40,9 +40,14 @@ export function summarise(
   };
 }
 
-/** Runs `work` on each item in turn. */
+/** 0 in the process that reports. */
+export const WORKER: number = Number(process.env.SHM_STUDY_WORKER ?? 0);
+
+/** Runs `work` on each item, one at a time, in an order that differs between processes. */
 export async function each<T, U>(items: readonly T[], work: (item: T) => Promise<U>): Promise<U[]> {
-  const results: U[] = [];
-  for (const item of items) results.push(await work(item));
+  const forward = range(items.length);
+  const order = [forward, forward.toReversed()][WORKER] ?? createRandom(WORKER).shuffled(forward);
+  const results = new Array<U>(items.length);
+  for (const i of order) results[i] = await work(items[i]);
   return results;
 }

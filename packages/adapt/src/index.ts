@@ -23,6 +23,7 @@ export {
   pseudoLabelLoss,
 } from './neural/terms.js';
 export { CLASSIFIERS } from './restore.js';
+export * from './scene/index.js';
 export { type Evidence, type Scorer, type SelectionOptions, selectionScore } from './scores.js';
 export { nca, sourceOnly } from './statistical/baselines.js';
 export { classwiseAlignment } from './statistical/classwise.js';

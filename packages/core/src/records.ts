@@ -3,7 +3,16 @@ import { checkLength, checkNumber, checkPositive, invalidArgument } from './chec
 import { ShmError } from './errors.js';
 import { checkLabel, type Label } from './labels.js';
 import { mapValues } from './lists.js';
-import { describeShape, flatten, isNdArray, type NumericArray, sizeOf } from './signals.js';
+import type { Matrix } from './matrix.js';
+import {
+  copySignal,
+  describeShape,
+  flatten,
+  isNdArray,
+  type NumericArray,
+  sizeOf,
+} from './signals.js';
+import { firstNonFinite } from './statistics.js';
 
 /** Samples shaped `[record, channel, sample]`. */
 export type RecordData = NdArray<Float32Array | Float64Array>;
@@ -151,4 +160,25 @@ export function isRecords(value: unknown): value is Records {
 export function checkRecords(name: string, value: Records): Records {
   if (isRecords(value)) return value;
   throw invalidArgument(name, value, 'Records, as toRecords or readRecords returns them');
+}
+
+/** A copy of the samples with a row for each record, channel after channel. */
+export function recordRows({ data }: Records): Matrix {
+  return { rows: data.shape[0], columns: data.shape[1] * data.shape[2], data: flatten(data) };
+}
+
+/** Refuses records that hold NaN or Infinity, naming the place. */
+export function checkFiniteRecords(name: string, records: Records): Records {
+  const [count, channels, length] = checkRecords(name, records).data.shape;
+  const signal = new Float64Array(length);
+  for (let index = 0; index < count * channels; index++) {
+    copySignal(records.data, index, signal);
+    const sample = firstNonFinite(signal);
+    if (sample < 0) continue;
+    throw new ShmError(
+      'NON_FINITE',
+      `${name} holds NaN or Infinity at record ${Math.floor(index / channels)}, channel ${index % channels}, sample ${sample}; leave that record out`,
+    );
+  }
+  return records;
 }

@@ -78,3 +78,18 @@ export function studentQuantile(probability: number, freedom: number): number {
     angle += massWithin(angle) < 2 * probability - 1 ? step : -step;
   return Math.sqrt(freedom) * Math.tan(angle);
 }
+
+/** Pearson's correlation of two lists of one length; NaN if either is constant. */
+export function correlation(a: ArrayLike<number>, b: ArrayLike<number>): number {
+  const [centreA, centreB] = [mean(a), mean(b)];
+  let product = 0;
+  for (let i = 0; i < a.length; i++) product += (a[i] - centreA) * (b[i] - centreB);
+  return product / (a.length * standardDeviation(a) * standardDeviation(b));
+}
+
+/** The index of the first smallest value. */
+export function argmin(values: ArrayLike<number>): number {
+  let best = 0;
+  for (let i = 1; i < values.length; i++) if (values[i] < values[best]) best = i;
+  return best;
+}

@@ -1,3 +1,4 @@
+export * from './conditions/index.js';
 export type { ReadOptions } from './contents.js';
 export {
   encodeCsv,

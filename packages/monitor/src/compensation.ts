@@ -1,5 +1,5 @@
 import {
-  argmax,
+  argmin,
   type FitOptions,
   type Matrix,
   mapMatrix,
@@ -59,7 +59,7 @@ export async function findStretch(
   const misfit = range(2 * centre + 1).map((i) =>
     mean(distances(interpolate(grid, i / FINE_PER_COARSE))),
   );
-  const best = misfit[argmax(misfit.map((value) => -value))];
+  const best = misfit[argmin(misfit)];
   // Damage can mimic a stretch, so of the explanations that fit about as well, the smallest wins.
   const [chosen] = range(misfit.length)
     .filter((i) => i === centre || (misfit[i] <= misfit[i - 1] && misfit[i] <= misfit[i + 1]))

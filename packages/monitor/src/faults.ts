@@ -1,4 +1,11 @@
-import { copySignal, firstNonFinite, type Records, range, ShmError } from '@shm/core';
+import {
+  checkFiniteRecords,
+  copySignal,
+  firstNonFinite,
+  type Records,
+  range,
+  ShmError,
+} from '@shm/core';
 
 /** A channel of one record that cannot be used. */
 export interface Fault {
@@ -38,16 +45,10 @@ export function alwaysFlat(records: Records): number[] {
 export function checkUsable(name: string, records: Records, flatChannels: readonly number[]): void {
   if (records.data.shape[0] === 0)
     throw new ShmError('NOT_ENOUGH_DATA', `${name} holds no records`);
-  const [fault] = findFaults(records, flatChannels);
+  const [fault] = findFaults(checkFiniteRecords(name, records), flatChannels);
   if (!fault) return;
-  const place = `record ${fault.record}, channel ${fault.channel}`;
-  throw fault.kind === 'gap'
-    ? new ShmError(
-        'NON_FINITE',
-        `${name} holds NaN or Infinity at ${place}, sample ${fault.sample}; leave that record out`,
-      )
-    : new ShmError(
-        'INVALID_ARGUMENT',
-        `${name} is flat at ${place}, as from a dead sensor; leave that record or channel out`,
-      );
+  throw new ShmError(
+    'INVALID_ARGUMENT',
+    `${name} is flat at record ${fault.record}, channel ${fault.channel}, as from a dead sensor; leave that record or channel out`,
+  );
 }

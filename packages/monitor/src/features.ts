@@ -1,4 +1,4 @@
-import { flatten, type Matrix, type PlainData, type Records, type Saved } from '@shm/core';
+import { type Matrix, type PlainData, type Records, recordRows, type Saved } from '@shm/core';
 import { createScattering, type Scattering, type ScatteringFeatureOptions } from '@shm/dsp';
 
 /** Turns records into rows of numbers. Its `kind` and `state` are what gets saved. */
@@ -64,11 +64,7 @@ export function sampleFeatures(): FeatureExtractor {
     kind: 'samples',
     state: null,
     description: 'the samples themselves',
-    extract: ({ data }) => ({
-      rows: data.shape[0],
-      columns: data.shape[1] * data.shape[2],
-      data: flatten(data),
-    }),
+    extract: recordRows,
   };
 }
 

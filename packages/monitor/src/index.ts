@@ -1,3 +1,4 @@
+export * from './channels/index.js';
 export { alwaysFlat, type Fault, findFaults } from './faults.js';
 export {
   type FeatureExtractor,
@@ -6,5 +7,8 @@ export {
   scatteringFeatures,
 } from './features.js';
 export { fitMonitor, fitMonitors, type MonitorOptions } from './fit-monitor.js';
+export * from './impact/index.js';
+export * from './long-term/index.js';
 export { type Monitor, type MonitorParts, type Prediction, UNKNOWN } from './monitor.js';
 export { decodeMonitor, encodeMonitor, type Restorers } from './storage.js';
+export * from './streaming/index.js';

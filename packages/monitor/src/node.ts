@@ -1,20 +1,4 @@
-import type { Label } from '@shm/core';
-import { parseFile, writeAtomically } from '@shm/io/node';
-import type { Monitor } from './monitor.js';
-import { decodeMonitor, encodeMonitor, type Restorers } from './storage.js';
-
-/** Writes a monitor to a model file, atomically. */
-export async function saveMonitor<L extends Label>(
-  monitor: Monitor<L>,
-  path: string,
-): Promise<void> {
-  await writeAtomically(path, encodeMonitor(monitor));
-}
-
-/** Reads a monitor from a model file. Its predictions are the saved monitor's, to the bit. */
-export function loadMonitor<L extends Label = Label>(
-  path: string | URL,
-  restorers: Restorers = {},
-): Promise<Monitor<L>> {
-  return parseFile(path, (bytes) => decodeMonitor<L>(bytes, restorers));
-}
+export * from './node/channels.js';
+export * from './node/impact.js';
+export * from './node/long-term.js';
+export * from './node/monitor.js';

@@ -36,8 +36,16 @@ export {
   type Module,
   type Pass,
   sequential,
+  variablesOf,
 } from './layers.js';
-export { binaryCrossEntropy, cosineSimilarity, crossEntropy } from './losses.js';
+export {
+  binaryCrossEntropy,
+  coralDistance,
+  cosineSimilarity,
+  crossEntropy,
+  maximumMeanDiscrepancy,
+  weighTerms,
+} from './losses.js';
 export {
   type AdamOptions,
   adam,

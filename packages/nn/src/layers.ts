@@ -1,4 +1,13 @@
-import { checkInteger, checkNumber, describeShape, type Random, ShmError, sizeOf } from '@shm/core';
+import {
+  checkInteger,
+  checkNumber,
+  createRandom,
+  describeShape,
+  mapValues,
+  type Random,
+  ShmError,
+  sizeOf,
+} from '@shm/core';
 import * as tf from '@tensorflow/tfjs-core';
 import { filled, type Tensors, type Values, type Variables } from './engine.js';
 import { stopGradient } from './gradients.js';
@@ -182,4 +191,10 @@ export function dropout(rate: number): Layer {
           )
         : x,
   };
+}
+
+/** The part of `variables` that belongs to `modules`: what to keep of a network after training. */
+export function variablesOf(modules: readonly Module[], variables: Variables): Variables {
+  const { parameters, buffers } = initialiseAll(modules, createRandom());
+  return mapValues({ ...parameters, ...buffers }, (_, name) => variables[name]);
 }

@@ -1,4 +1,5 @@
 import * as tf from '@tensorflow/tfjs-core';
+import { stopGradient } from './gradients.js';
 
 /** The cross-entropy of each row of `logits` against one-hot `targets`, with label smoothing. */
 export function crossEntropy(
@@ -20,4 +21,45 @@ export function cosineSimilarity(a: tf.Tensor, b: tf.Tensor): tf.Tensor {
   const inverseLength = (x: tf.Tensor): tf.Tensor =>
     tf.rsqrt(tf.add(tf.sum(tf.square(x), -1), 1e-12));
   return tf.mul(tf.sum(tf.mul(a, b), -1), tf.mul(inverseLength(a), inverseLength(b)));
+}
+
+/** The weighted sum of loss terms, with each one's own value by name: what an objective returns. */
+export function weighTerms<T extends { readonly name: string; readonly weight: number }>(
+  terms: readonly T[],
+  lossOf: (term: T) => tf.Tensor,
+): { loss: tf.Tensor; terms: Record<string, tf.Tensor> } {
+  const values = terms.map(lossOf);
+  return {
+    loss: tf.addN(values.map((value, i) => tf.mul(value, terms[i].weight))),
+    terms: Object.fromEntries(terms.map(({ name }, i) => [name, values[i]])),
+  };
+}
+
+/** Deep CORAL: the squared Frobenius distance between the covariances of two `[row, d]` batches, over `4d²`. */
+export function coralDistance(a: tf.Tensor, b: tf.Tensor): tf.Tensor {
+  const [first, second] = [a, b].map((x) => {
+    const centred = tf.sub(x, tf.mean(x, 0));
+    return tf.div(tf.matMul(centred, centred, true), Math.max(x.shape[0] - 1, 1));
+  });
+  return tf.div(tf.mean(tf.squaredDifference(first, second)), 4);
+}
+
+/**
+ * The squared maximum mean discrepancy between two `[row, d]` batches. The kernel is the mean of
+ * three Gaussians, whose variances are a quarter, one and four times the mean squared distance.
+ */
+export function maximumMeanDiscrepancy(a: tf.Tensor, b: tf.Tensor): tf.Tensor {
+  const both = tf.concat([a, b]);
+  const squares = tf.sum(tf.square(both), 1, true);
+  const distances = tf.sub(
+    tf.add(squares, tf.transpose(squares)),
+    tf.mul(tf.matMul(both, both, false, true), 2),
+  );
+  const relative = tf.div(distances, tf.add(stopGradient(tf.mean(distances)), 1e-12));
+  const kernel = tf.addN([4, 1, 0.25].map((rate) => tf.exp(tf.mul(relative, -rate / 2))));
+  const signs = tf.concat([
+    tf.fill([a.shape[0], 1], 1 / a.shape[0]),
+    tf.fill([b.shape[0], 1], -1 / b.shape[0]),
+  ]);
+  return tf.div(tf.sum(tf.mul(kernel, tf.mul(signs, tf.transpose(signs)))), 3);
 }

@@ -6,6 +6,9 @@ export {
   type BladeState,
 } from './blade/states.js';
 export { BLADE, type BladeMode, type BladeSensor, bladeModes } from './blade/structure.js';
+export * from './panel/index.js';
 export { PLATE, type PlateMode, plateVelocity } from './plate/dispersion.js';
 export { PLATE_STATES, PLATE_TEMPERATURES, type PlateState } from './plate/patches.js';
 export { type PlateOptions, simulatePlate } from './plate/simulate.js';
+export * from './seasons/index.js';
+export * from './tower/index.js';

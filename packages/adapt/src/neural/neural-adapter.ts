@@ -3,7 +3,6 @@ import {
   checkNumber,
   createRandom,
   type FitOptions,
-  mapValues,
   pick,
   range,
   scalingOf,
@@ -12,11 +11,12 @@ import {
   type TraceSnapshot,
 } from '@shm/core';
 import {
-  initialiseAll,
   type Objective,
   rowFeeder,
   shuffledRows,
   train,
+  variablesOf,
+  weighTerms,
   writeOneHot,
 } from '@shm/nn';
 import * as tf from '@tensorflow/tfjs-core';
@@ -57,11 +57,7 @@ function objectiveOf(
       logits: targetLogits,
       ...assignTarget(targetLatent, targetLogits, settings, pass),
     };
-    const values = terms.map((term) => term.loss({ source, target, latent, ramp, pass }));
-    return {
-      loss: tf.addN(values.map((value, i) => tf.mul(value, terms[i].weight))),
-      terms: Object.fromEntries(terms.map(({ name }, i) => [name, values[i]])),
-    };
+    return weighTerms(terms, (term) => term.loss({ source, target, latent, ramp, pass }));
   };
 }
 
@@ -141,8 +137,7 @@ async function fit(
     { ...options, engine },
   );
 
-  const { parameters, buffers } = initialiseAll([network.extractor, network.head], random);
-  const kept = mapValues({ ...parameters, ...buffers }, (_, name) => variables[name]);
+  const kept = variablesOf([network.extractor, network.head], variables);
   const held = subsets.flat().length;
   const choice =
     held > 0

@@ -38,9 +38,9 @@ function link(
     if (node.kind !== 'host') return exports[index];
     const [input] = node.inputs;
     return () =>
-      arena.f32.set(
-        node.run(arena.floats(addresses.of(input), sizeOf(input.shape))),
-        (placed.get(node) as number) / 4,
+      node.run(
+        arena.floats(addresses.of(input), sizeOf(input.shape)),
+        arena.floats(placed.get(node) as number, sizeOf(node.shape)),
       );
   });
   for (const [index, run] of runs.entries()) if (stages[index].nodes[0].folded) run();

@@ -26,7 +26,7 @@ export type Operation =
   /** Whatever is not a loop over elements, such as a matrix product. */
   | { readonly kind: 'kernel'; readonly name: string; emit(context: KernelContext): void }
   /** Work done outside WebAssembly, on one contiguous input. */
-  | { readonly kind: 'host'; run(input: Float32Array): ArrayLike<number> };
+  | { readonly kind: 'host'; run(input: Float32Array, output: Float32Array): void };
 
 /** One value of a step, stored row-major. */
 export type Node = Operation & {

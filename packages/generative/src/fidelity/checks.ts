@@ -1,0 +1,172 @@
+import {
+  accuracy,
+  checkFiniteRecords,
+  checkInteger,
+  checkLayout,
+  checkLength,
+  columnMeans,
+  correlation,
+  createRandom,
+  describeValue,
+  encodeLabels,
+  groupBy,
+  type Label,
+  layoutOf,
+  mean,
+  pick,
+  type Records,
+  range,
+  recordRows,
+  rowsOf,
+  ShmError,
+  selectRows,
+} from '@shm/core';
+import { dtw, stretching } from '@shm/dsp';
+import { channelsOf } from '../waves/measurements.js';
+import { minus } from '../waves/templates.js';
+import { forestVotes } from './forest.js';
+
+/** Records with the state of each. */
+export interface LabelledRecords<L extends Label> {
+  readonly records: Records;
+  readonly labels: ArrayLike<L>;
+}
+
+function checkSets(sets: Readonly<Record<string, LabelledRecords<Label>>>): void {
+  const [[owner, first]] = Object.entries(sets);
+  for (const [name, { records, labels }] of Object.entries(sets)) {
+    checkLayout(
+      `${name}.records`,
+      checkFiniteRecords(`${name}.records`, records),
+      layoutOf(first.records),
+      owner,
+    );
+    checkLength(
+      `${name}.labels`,
+      labels,
+      checkInteger(`the number of ${name} records`, records.data.shape[0], 1),
+      'record',
+    );
+  }
+}
+
+/** Looks up the rows of a state, and their mean. */
+function statesOf<L extends Label>(
+  name: string,
+  { records, labels }: LabelledRecords<L>,
+): (state: L) => { rows: Float64Array[]; mean: Float64Array } {
+  const [rows, members] = [
+    recordRows(records),
+    groupBy(range(labels.length), (row) => labels[row]),
+  ];
+  return (state) => {
+    const found = members.get(state);
+    if (!found)
+      throw new ShmError(
+        'NOT_ENOUGH_DATA',
+        `${name} has no record of the state ${describeValue(state)}`,
+      );
+    const selected = selectRows(rows, found);
+    return { rows: rowsOf(selected), mean: columnMeans(selected) };
+  };
+}
+
+/** For each channel, the mean of `measure` over pairs of rows. */
+function byChannel(
+  pairs: readonly (readonly Float64Array[])[],
+  length: number,
+  measure: (a: Float64Array, b: Float64Array) => number,
+): number[] {
+  const split = pairs.map((pair) => pair.map((row) => channelsOf(row, length)));
+  return split[0][0].map((_, c) => mean(split.map(([a, b]) => measure(a[c], b[c]))));
+}
+
+const distinct = <L extends Label>({ labels }: LabelledRecords<L>): L[] =>
+  encodeLabels(labels).classes;
+
+/**
+ * Pairs each synthetic record with a measured one of its state. It gives, for each channel, the mean
+ * correlation and the mean DTW distance for each sample. Waveforms correlate whatever the damage, so
+ * see {@link residualCorrelation} too.
+ */
+export function waveformSimilarity<L extends Label>(
+  synthetic: LabelledRecords<L>,
+  measured: LabelledRecords<L>,
+): { correlation: number[]; dtw: number[] } {
+  checkSets({ synthetic, measured });
+  const { length } = layoutOf(measured.records);
+  const [made, real] = [statesOf('synthetic', synthetic), statesOf('measured', measured)];
+  const pairs = distinct(synthetic).flatMap((state) => {
+    const { rows } = real(state);
+    return made(state).rows.map((row, i) => [row, rows[i % rows.length]]);
+  });
+  return {
+    correlation: byChannel(pairs, length, correlation),
+    dtw: byChannel(pairs, length, (a, b) => dtw(a, b, { band: Math.ceil(length / 20) }) / length),
+  };
+}
+
+/** For each channel, how well damaged minus healthy correlates between the sets: the mean over damaged states. */
+export function residualCorrelation<L extends Label>(
+  synthetic: LabelledRecords<L>,
+  measured: LabelledRecords<L>,
+  healthyLabel: L,
+): number[] {
+  checkSets({ synthetic, measured });
+  const sets = [statesOf('synthetic', synthetic), statesOf('measured', measured)];
+  const damaged = distinct(synthetic).filter((state) => state !== healthyLabel);
+  checkInteger('the number of damaged states', damaged.length, 1);
+  const pairs = damaged.map((state) =>
+    sets.map((find) => minus(find(state).mean, find(healthyLabel).mean)),
+  );
+  return byChannel(pairs, layoutOf(measured.records).length, correlation);
+}
+
+/**
+ * The accuracy of a random forest on raw waveforms, trained on one set and scored on the other.
+ *
+ * @param options `trees` defaults to the paper's 200.
+ */
+export function crossClassification<L extends Label>(
+  synthetic: LabelledRecords<L>,
+  measured: LabelledRecords<L>,
+  options: { readonly trees?: number; readonly seed?: number } = {},
+): { measuredToSynthetic: number; syntheticToMeasured: number } {
+  checkSets({ synthetic, measured });
+  const trees = checkInteger('trees', options.trees ?? 200, 1);
+  const score = (train: LabelledRecords<L>, test: LabelledRecords<L>): number => {
+    const { classes, indices } = encodeLabels(train.labels);
+    return accuracy(
+      test.labels,
+      pick(
+        classes,
+        forestVotes(
+          recordRows(train.records),
+          indices,
+          recordRows(test.records),
+          trees,
+          createRandom(options.seed),
+        ),
+      ),
+    );
+  };
+  return {
+    measuredToSynthetic: score(measured, synthetic),
+    syntheticToMeasured: score(synthetic, measured),
+  };
+}
+
+/**
+ * For each channel, dv/v of the mean of `current` against the mean of `reference`. A generator is
+ * consistent if its damaged records give the curve over temperature that the healthy ones do.
+ */
+export function velocityChange(reference: Records, current: Records): number[] {
+  checkLayout(
+    'current',
+    current,
+    layoutOf(checkFiniteRecords('reference', reference)),
+    'reference',
+  );
+  const means = [reference, current].map((records) => columnMeans(recordRows(records)));
+  return byChannel([means], layoutOf(reference).length, (a, b) => stretching(a, b).dvv);
+}
