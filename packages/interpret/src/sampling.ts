@@ -1,0 +1,9 @@
+import { range } from '@shm/core';
+
+/** At most `count` of `items`, evenly spread, the first and the last among them. */
+export function spaced<T>(items: readonly T[], count: number): T[] {
+  if (items.length <= count) return [...items];
+  return range(count).map(
+    (i) => items[Math.round((i * (items.length - 1)) / Math.max(count - 1, 1))],
+  );
+}
