@@ -1,0 +1,82 @@
+import {
+  checkLayout,
+  checkLength,
+  checkNumber,
+  copySignal,
+  invalidArgument,
+  isRecords,
+  type RecordLayout,
+  type Records,
+  range,
+} from '@shm/core';
+
+/** `[channel][sample]`. NaN marks a lost sample, and `null` a channel that sent nothing. */
+export type ChunkSamples = readonly (ArrayLike<number> | null)[];
+
+/**
+ * The next samples of every channel, in any number. `time` is that of the first, in seconds;
+ * without it they follow the last chunk. The records of `Records` are taken in turn.
+ */
+export type Chunk =
+  | ChunkSamples
+  | { readonly samples: ChunkSamples; readonly time?: number }
+  | Records;
+
+/** An unbroken stretch of samples. */
+export interface Run {
+  readonly length: number;
+  readonly time?: number;
+  copy(channel: number, first: number, target: Float32Array | Float64Array): void;
+}
+
+function runOf(samples: ChunkSamples, time: number | undefined, channelCount: number): Run {
+  checkLength('chunk', samples, channelCount, 'channel');
+  const first = samples.find((signal) => signal !== null);
+  if (typeof first?.length !== 'number') {
+    throw invalidArgument(
+      'chunk',
+      samples,
+      'nested as [channel][sample], such as [[0.1, 0.2]] for one channel',
+    );
+  }
+  for (let c = 0; c < channelCount; c++) {
+    const signal = samples[c];
+    if (signal === null) continue;
+    if (signal?.length !== first.length)
+      checkLength(`chunk[${c}]`, signal, first.length, 'sample of the other channels');
+    const at = Array.isArray(signal) ? signal.findIndex((value) => typeof value !== 'number') : -1;
+    if (at >= 0)
+      throw invalidArgument(`chunk[${c}][${at}]`, signal[at], 'a number (NaN for a gap)');
+  }
+  return {
+    length: first.length,
+    time: time === undefined ? time : checkNumber('chunk.time', time),
+    copy(channel, from, target): void {
+      const signal = samples[channel];
+      if (signal === null) target.fill(Number.NaN);
+      else for (let i = 0; i < target.length; i++) target[i] = signal[from + i];
+    },
+  };
+}
+
+/** Checks a chunk against `layout`, before any of it is used. */
+export function runsOf(chunk: Chunk, layout: RecordLayout): Run[] {
+  if (Array.isArray(chunk)) return [runOf(chunk, undefined, layout.channelCount)];
+  if (isRecords(chunk)) {
+    const [count, channels, length] = chunk.data.shape;
+    checkLayout('chunk', chunk, { ...layout, length }, 'the monitor');
+    return range(count).map((record) => ({
+      length,
+      time: chunk.time?.[record],
+      copy: (channel, first, target) =>
+        copySignal(chunk.data, record * channels + channel, target, first),
+    }));
+  }
+  const { samples, time } = (chunk ?? {}) as Extract<Chunk, { samples: unknown }>;
+  if (Array.isArray(samples)) return [runOf(samples, time, layout.channelCount)];
+  throw invalidArgument(
+    'chunk',
+    chunk,
+    'an array with the samples of each channel, { samples, time } or Records',
+  );
+}
