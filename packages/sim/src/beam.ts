@@ -1,5 +1,4 @@
-import { range } from '@shm/core';
-import { CholeskyDecomposition, EigenvalueDecomposition, inverse, Matrix } from 'ml-matrix';
+import { BAND, lowestEigenpairs } from './banded.js';
 
 /** A cantilever of equal Euler-Bernoulli elements, in SI units. Node 0 is the root. */
 export interface Beam {
@@ -38,12 +37,17 @@ const MASS = [
 export function beamModes(beam: Beam, count: number): BeamMode[] {
   const h = beam.length / beam.stiffness.length;
   const size = 2 * beam.stiffness.length + 2;
-  const [stiffness, mass] = [Matrix.zeros(size, size), Matrix.zeros(size, size)];
-  const add = (matrix: Matrix, i: number, j: number, value: number): Matrix =>
-    matrix.set(i, j, matrix.get(i, j) + value);
+  // The root does not deflect, so its row and column are left out.
+  const [stiffness, mass] = [
+    new Float64Array(BAND * (size - 1)),
+    new Float64Array(BAND * (size - 1)),
+  ];
+  const add = (matrix: Float64Array, i: number, j: number, value: number): void => {
+    if (j > 0) matrix[BAND * (i - 1) + i - j] += value;
+  };
   for (const [element, rigidity] of beam.stiffness.entries()) {
-    for (const i of range(4)) {
-      for (const j of range(4)) {
+    for (let i = 0; i < 4; i++) {
+      for (let j = 0; j <= i; j++) {
         add(stiffness, 2 * element + i, 2 * element + j, (rigidity / h ** 3) * STIFFNESS[i][j]);
         add(mass, 2 * element + i, 2 * element + j, ((beam.massPerLength * h) / 420) * MASS[i][j]);
       }
@@ -52,19 +56,12 @@ export function beamModes(beam: Beam, count: number): BeamMode[] {
   add(stiffness, 1, 1, beam.rootStiffness / h ** 2);
   for (const point of beam.pointMasses) add(mass, 2 * point.node, 2 * point.node, point.mass);
 
-  // The root does not deflect. With M = L L', the problem becomes a symmetric one in L' φ.
-  const free = (matrix: Matrix): Matrix => matrix.subMatrix(1, size - 1, 1, size - 1);
-  const unscale = inverse(new CholeskyDecomposition(free(mass)).lowerTriangularMatrix);
-  const reduced = unscale.mmul(free(stiffness)).mmul(unscale.transpose());
-  const { realEigenvalues, eigenvectorMatrix } = new EigenvalueDecomposition(reduced, {
-    assumeSymmetric: true,
-  });
-  const shapes = unscale.transpose().mmul(eigenvectorMatrix.subMatrix(0, size - 2, 0, count - 1));
-  return range(count).map((mode) => {
-    const shape = [0, ...shapes.getColumn(mode)];
+  return lowestEigenpairs(stiffness, mass, count).map(({ value, vector }) => {
+    const shape = new Float64Array(size);
+    shape.set(vector, 1);
     const sign = Math.sign(shape[size - 2]);
     return {
-      frequency: Math.sqrt(realEigenvalues[mode]) / (2 * Math.PI),
+      frequency: Math.sqrt(value) / (2 * Math.PI),
       deflection: (node, beyond = 0) =>
         sign * (shape[2 * node] + (shape[2 * node + 1] * beyond) / h),
     };

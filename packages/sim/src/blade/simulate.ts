@@ -56,7 +56,7 @@ const SCATTER = {
 /** Samples after a sweep for the first mode to die away in. */
 const RING_DOWN = 60_000;
 
-function noiseSpectrum(size: number, random: Random): Float64Array {
+export function noiseSpectrum(size: number, random: Random): Float64Array {
   const spectrum = new Float64Array(2 * Math.floor((400 * size) / BLADE.sampleRate));
   for (let i = 2; i < spectrum.length; i++)
     spectrum[i] = random.normal() / Math.sqrt(spectrum.length / 2);
@@ -93,6 +93,57 @@ function respond(
   return response;
 }
 
+/** One recording. */
+interface Run {
+  readonly state: BladeState | BladeDamage;
+  readonly temperature: number;
+  readonly channels: readonly (BladeSensor | 'force')[];
+  readonly scatter: number;
+  /** The period of the force, in samples. */
+  readonly size: number;
+  readonly length: number;
+  /** Its spectrum, as a multiple of the nominal force. */
+  force(random: Random): Float64Array;
+}
+
+/** Writes one recording to `out`, channel after channel. */
+export function recordBlade(run: Run, random: Random, out: Float32Array | Float64Array): void {
+  const { state, temperature, channels, scatter, size, length } = run;
+  const deviation = (kind: keyof typeof SCATTER, stream: Random = random): number =>
+    scatter * SCATTER[kind] * stream.normal();
+  const modes = solveBlade(
+    state,
+    temperature + deviation('temperature'),
+    Math.exp(deviation('looseness')),
+  ).map((mode) => ({
+    ...mode,
+    damping: mode.damping * Math.exp(deviation('damping')),
+  }));
+  const level = FORCE * Math.exp(deviation('level'));
+  const force = run.force(random);
+  for (const [c, channel] of channels.entries()) {
+    const stream = random.fork(channel);
+    const [gain, beyond] = [
+      level * Math.exp(deviation('gain', stream)),
+      deviation('position', stream),
+    ];
+    const spectrum =
+      channel === 'force'
+        ? force
+        : respond(
+            force,
+            BLADE.sampleRate / size,
+            modes,
+            modes.map((mode) => mode.deflection(SENSOR_NODES[channel], beyond)),
+          );
+    const signal = synthesise(spectrum, size, length);
+    const noise = scatter * SCATTER.noise * standardDeviation(signal);
+    for (let i = 0, at = c * length; i < length; i++) {
+      out[at + i] = gain * (signal[i] + noise * stream.normal());
+    }
+  }
+}
+
 /**
  * Simulates recordings of the blade, state by state. A recording depends only on the seed, its
  * state, temperature and number, so any subset is the same as in the whole set.
@@ -123,41 +174,19 @@ export function simulateBlade<State extends BladeState | BladeDamage = BladeStat
   const sweep = isSweep ? sweepSpectrum(size, length) : undefined;
 
   for (const [r, state] of labels.entries()) {
-    const random = createRandom(options.seed).fork(names[r]);
-    const deviation = (kind: keyof typeof SCATTER, stream: Random = random): number =>
-      scatter * SCATTER[kind] * stream.normal();
-    const modes = solveBlade(
+    const run = {
       state,
-      temperature + deviation('temperature'),
-      Math.exp(deviation('looseness')),
-    ).map((mode) => ({
-      ...mode,
-      damping: mode.damping * Math.exp(deviation('damping')),
-    }));
-    const level = FORCE * Math.exp(deviation('level'));
-    const force = sweep ?? noiseSpectrum(size, random);
-    for (const [c, channel] of channels.entries()) {
-      const stream = random.fork(channel);
-      const [gain, beyond] = [
-        level * Math.exp(deviation('gain', stream)),
-        deviation('position', stream),
-      ];
-      const spectrum =
-        channel === 'force'
-          ? force
-          : respond(
-              force,
-              BLADE.sampleRate / size,
-              modes,
-              modes.map((mode) => mode.deflection(SENSOR_NODES[channel], beyond)),
-            );
-      const signal = synthesise(spectrum, size, length);
-      const noise = scatter * SCATTER.noise * standardDeviation(signal);
-      for (let i = 0, at = (r * channels.length + c) * length; i < length; i++) {
-        data.data[at + i] = gain * (signal[i] + noise * stream.normal());
-      }
-    }
+      temperature,
+      channels,
+      scatter,
+      size,
+      length,
+      force: (random: Random) => sweep ?? noiseSpectrum(size, random),
+    };
+    const out = data.data.subarray(r * channels.length * length);
+    recordBlade(run, createRandom(options.seed).fork(names[r]), out);
   }
+
   const records = toRecords(data, {
     sampleRate: BLADE.sampleRate,
     channels,

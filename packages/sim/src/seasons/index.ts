@@ -1,1 +1,1 @@
-export {};
+export { type Seasons, type SeasonsOptions, simulateSeasons } from './simulate.js';
