@@ -1,7 +1,7 @@
 lockfileVersion: '9.0'
 
 settings:
-  autoInstallPeers: true
+  autoInstallPeers: false
   excludeLinksFromLockfile: false
 
 importers:
@@ -31,7 +31,7 @@ importers:
         version: 5.9.3
       vitest:
         specifier: 4.1.12
-        version: 4.1.12(@types/node@20.19.43)(vite@8.4.6(@types/node@20.19.43)(esbuild@0.27.7)(yaml@2.9.1))
+        version: 4.1.12(@types/node@20.19.43)(esbuild@0.27.7)(yaml@2.9.1)
 
   benchmarks:
     dependencies:
@@ -77,6 +77,30 @@ importers:
       ndarray:
         specifier: ^1.0.19
         version: 1.1.1
+
+  examples/augment:
+    dependencies:
+      '@shm/core':
+        specifier: workspace:^
+        version: link:../../packages/core
+      '@shm/generative':
+        specifier: workspace:^
+        version: link:../../packages/generative
+      '@shm/interpret':
+        specifier: workspace:^
+        version: link:../../packages/interpret
+      '@shm/io':
+        specifier: workspace:^
+        version: link:../../packages/io
+      '@shm/monitor':
+        specifier: workspace:^
+        version: link:../../packages/monitor
+      '@shm/sim':
+        specifier: workspace:^
+        version: link:../../packages/sim
+      commander:
+        specifier: ^14.0.0
+        version: 14.0.3
 
   examples/diagnose:
     dependencies:
@@ -208,6 +232,10 @@ importers:
       ndarray:
         specifier: ^1.0.19
         version: 1.1.1
+    devDependencies:
+      '@tensorflow/tfjs-backend-cpu':
+        specifier: ^4.22.0
+        version: 4.22.0(@tensorflow/tfjs-core@4.22.0)
 
   packages/interpret:
     dependencies:
@@ -1810,7 +1838,6 @@ packages:
       '@vitest/ui': 4.1.12
       happy-dom: '*'
       jsdom: '*'
-      vite: ^6.0.0 || ^7.0.0 || ^8.0.0
     peerDependenciesMeta:
       '@edge-runtime/vm':
         optional: true
@@ -3124,7 +3151,7 @@ snapshots:
       napi-windows-process-start-time: 0.1.0
       yaml: 2.9.1
 
-  vitest@4.1.12(@types/node@20.19.43)(vite@8.4.6(@types/node@20.19.43)(esbuild@0.27.7)(yaml@2.9.1)):
+  vitest@4.1.12(@types/node@20.19.43)(esbuild@0.27.7)(yaml@2.9.1):
     dependencies:
       '@vitest/expect': 4.1.12
       '@vitest/mocker': 4.1.12(vite@8.4.6(@types/node@20.19.43)(esbuild@0.27.7)(yaml@2.9.1))
@@ -3149,7 +3176,18 @@ snapshots:
     optionalDependencies:
       '@types/node': 20.19.43
     transitivePeerDependencies:
+      - '@vitejs/devtools'
+      - esbuild
+      - jiti
+      - less
       - msw
+      - sass
+      - sass-embedded
+      - stylus
+      - sugarss
+      - terser
+      - tsx
+      - yaml
 
   webidl-conversions@3.0.1: {}
 

@@ -3,17 +3,17 @@ from torch import nn
 from torch.nn import functional as F
 
 
-def training(data, build):
+def training(build):
     """`build` returns a model and a function that gives its loss on one batch."""
 
+    model, loss_of = build()
+    optimiser = torch.optim.Adam(model.parameters(), 1e-4)
+
     def run():
-        model, loss_of = build()
-        optimiser = torch.optim.Adam(model.parameters(), 1e-4)
-        for _ in range(int(data["steps"])):
-            optimiser.zero_grad()
-            loss = loss_of()
-            loss.backward()
-            optimiser.step()
+        optimiser.zero_grad()
+        loss = loss_of()
+        loss.backward()
+        optimiser.step()
         return loss.item()
 
     return {"PyTorch": run}
@@ -29,7 +29,7 @@ def cnn(data):
         model = nn.Sequential(*block(4, 32, 7), *block(32, 64, 5), *block(64, 32, 3), nn.Flatten(), nn.Linear(512 * 32, 36))
         return model, lambda: F.cross_entropy(model(x), labels)
 
-    return training(data, build)
+    return training(build)
 
 
 def vae(data):
@@ -58,4 +58,4 @@ def vae(data):
 
         return nn.ModuleList([encoder, decoder]), loss
 
-    return training(data, build)
+    return training(build)

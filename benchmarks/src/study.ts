@@ -5,8 +5,10 @@ import { join } from 'node:path';
 import { range } from '@shm/core';
 import { Argument, program } from 'commander';
 import { byName, printTable, writeJson } from './output.js';
+import { cvae } from './studies/cvae.js';
 import { cwru } from './studies/cwru.js';
 import * as impact from './studies/impact.js';
+import { plate } from './studies/plate.js';
 import * as seasons from './studies/seasons.js';
 import type { Study } from './studies/study.js';
 import { WORKER } from './studies/study.js';
@@ -15,6 +17,8 @@ import * as tower from './studies/tower.js';
 
 const STUDIES = byName<Study>({
   cwru,
+  cvae,
+  plate,
   bladeTestbed,
   plateTestbed,
   ...tower,

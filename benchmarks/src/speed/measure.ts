@@ -18,6 +18,8 @@ export interface Case<Result = unknown> {
   readonly file?: string;
   /** For long work, which needs no warm-up. */
   readonly slow?: boolean;
+  /** For work that times a part of itself: asked after one run. */
+  seconds?(): number;
   /** Our result as numbers that must equal the peer's within `tolerance` of the largest. */
   values?(result: Result): ArrayLike<number>;
   readonly tolerance?: number;
@@ -34,7 +36,8 @@ export interface Row {
   readonly peerSeconds: number | null;
 }
 
-async function time({ work, slow }: Case): Promise<{ seconds: number; result: unknown }> {
+async function time({ work, slow, seconds }: Case): Promise<{ seconds: number; result: unknown }> {
+  if (seconds) return { result: await work(), seconds: seconds() };
   for (const start = performance.now(); !slow && performance.now() - start < 500; ) await work();
   const times: number[] = [];
   let result: unknown;

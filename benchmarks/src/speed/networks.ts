@@ -1,4 +1,4 @@
-import { range, sizeOf } from '@shm/core';
+import { quantile, range, sizeOf } from '@shm/core';
 import {
   adam,
   batchNorm,
@@ -20,16 +20,18 @@ import * as tf from '@tensorflow/tfjs-core';
 import { singleNoise } from './inputs.js';
 import type { Case } from './measure.js';
 
-const STEPS = 30;
+const [WARM_UP, STEPS] = [10, 30];
 
-/** Whole training runs, so that tracing, compiling and feeding count too. */
+/** One step of a training run, feeding included, once the code is compiled. */
 function steps(
   name: string,
   peer: string,
   training: Pick<Training, 'modules' | 'objective' | 'feeds'>,
 ): Case {
   const noise = singleNoise([sizeOf(training.feeds.x)]).data;
+  const starts: number[] = [];
   const nextBatch: Training['nextBatch'] = ({ x, labels, jitter }) => {
+    starts.push(performance.now());
     x.set(noise);
     jitter?.set(noise.subarray(0, jitter.length));
     if (labels)
@@ -39,19 +41,23 @@ function steps(
       );
   };
   return {
-    name: `${name}, ${STEPS} steps`,
+    name,
     work: () =>
       train({
         ...training,
         optimiser: adam(),
         learningRate: 1e-4,
         epochs: 1,
-        stepsPerEpoch: STEPS,
+        stepsPerEpoch: WARM_UP + STEPS + 1,
         nextBatch,
       }),
     peer,
-    inputs: { steps: STEPS },
-    slow: true,
+    inputs: {},
+    seconds: () =>
+      quantile(
+        range(STEPS).map((i) => starts[WARM_UP + i + 1] - starts[WARM_UP + i]),
+        0.5,
+      ) / 1000,
   };
 }
 

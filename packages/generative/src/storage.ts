@@ -6,7 +6,7 @@ import { residualGenerator } from './waves/residual.js';
 import type { Templates } from './waves/templates.js';
 
 /** A generator as the bytes of a model file. */
-export function encodeGenerator<L extends Label>({ kind, state }: DamageGenerator<L>): Uint8Array {
+export function encodeGenerator({ kind, state }: Saved): Uint8Array {
   return encodeModel({ kind: 'generator', state: { kind, state } });
 }
 

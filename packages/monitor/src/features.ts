@@ -1,4 +1,12 @@
-import { type Matrix, type PlainData, type Records, recordRows, type Saved } from '@shm/core';
+import {
+  type Matrix,
+  type PlainData,
+  type RecordLayout,
+  type Records,
+  range,
+  recordRows,
+  type Saved,
+} from '@shm/core';
 import { createScattering, type Scattering, type ScatteringFeatureOptions } from '@shm/dsp';
 
 /** Turns records into rows of numbers. Its `kind` and `state` are what gets saved. */
@@ -9,6 +17,8 @@ export interface FeatureExtractor extends Saved {
   extract(records: Records): Matrix;
   /** The extractor under which a signal slowed by `factor` gives the original's features. */
   stretched?(factor: number): FeatureExtractor;
+  /** Where each column comes from, to explain a decision. `frequency` is in Hz. */
+  describe?(layout: RecordLayout): { channel: number; frequency?: number }[];
 }
 
 /** Settings of {@link scatteringFeatures}. */
@@ -51,6 +61,15 @@ export function scatteringFeatures(settings: ScatteringSettings): FeatureExtract
         planned = { length, scattering: createScattering({ length, J, Q, order, stretch }) };
       return planned.scattering.features(records, state);
     },
+    describe({ length, channelCount, sampleRate }) {
+      const { paths, frames } = createScattering({ length, J, Q, order, stretch, sampleRate });
+      const frequencies = paths.flatMap((path) =>
+        range(timeMean ? 1 : frames).map(() => path.frequencies[0]),
+      );
+      return range(channelCount).flatMap((channel) =>
+        frequencies.map((frequency) => ({ channel, frequency })),
+      );
+    },
     // Frames do not move with the wavelets.
     ...(timeMean && {
       stretched: (factor: number) => scatteringFeatures({ ...state, stretch: factor }),
@@ -65,6 +84,8 @@ export function sampleFeatures(): FeatureExtractor {
     state: null,
     description: 'the samples themselves',
     extract: recordRows,
+    describe: ({ length, channelCount }) =>
+      range(channelCount * length).map((i) => ({ channel: Math.floor(i / length) })),
   };
 }
 

@@ -1,0 +1,45 @@
+// Trains the same networks on @tensorflow/tfjs-node and on the step compiler, and compares them.
+// Usage: node scripts/check-tfjs-node.mjs FOLDER, where FOLDER has tfjs-node installed.
+import assert from 'node:assert/strict';
+import { createRequire } from 'node:module';
+import { join, resolve } from 'node:path';
+import util from 'node:util';
+import { root } from './workspace.mjs';
+
+// tfjs-node 4.22 calls these, and Node 23 removed them.
+util.isNullOrUndefined ??= (value) => value === null || value === undefined;
+util.isArray ??= Array.isArray;
+
+const load = (name) => import(join(root, 'packages', name, 'dist', 'index.js'));
+const [{ concatRecords }, { spada }, { fitConvCvae }, { fitMonitor }, { eagerEngine }, sim] =
+  await Promise.all(['core', 'adapt', 'generative', 'monitor', 'nn', 'sim'].map(load));
+const tf = createRequire(resolve(process.argv[2], 'index.js'))('@tensorflow/tfjs-node');
+assert.equal(tf.getBackend(), 'tensorflow');
+
+const measure = (temperature, states) => sim.simulatePlate({ temperature, states, recordings: 8 });
+const healthy = {
+  records: concatRecords([0, 30].map((t) => measure(t, ['healthy']).records)),
+  label: 'healthy',
+};
+const source = measure(30, ['healthy', 'D5', 'D11']);
+const fits = {
+  'Conv-CVAE': async (engine) =>
+    (await fitConvCvae({ healthy, damaged: source, epochs: 3, engine })).epochs,
+  SPADA: async (engine) =>
+    (
+      await fitMonitor({
+        source,
+        target: { records: healthy.records },
+        adapter: spada({ epochs: 3, engine }),
+      })
+    ).trace.epochs,
+};
+for (const [name, losses] of Object.entries(fits)) {
+  const [native, compiled] = [await losses(eagerEngine), await losses()].map(
+    (epochs) => epochs.at(-1).losses.loss,
+  );
+  assert.ok(Math.abs(native / compiled - 1) < 0.01, `${name}: ${native} against ${compiled}`);
+  console.log(
+    `Node ${process.version}, ${name}: loss ${native} on tfjs-node, ${compiled} compiled`,
+  );
+}
