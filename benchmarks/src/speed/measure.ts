@@ -23,6 +23,8 @@ export interface Case<Result = unknown> {
   /** Our result as numbers that must equal the peer's within `tolerance` of the largest. */
   values?(result: Result): ArrayLike<number>;
   readonly tolerance?: number;
+  /** For values that cannot agree one by one: our score may be at most `tolerance` under the peer's. */
+  readonly quality?: { readonly name: string; of(values: ArrayLike<number>): number };
 }
 
 /** Yields its cases one at a time, so that their inputs are not all in memory. */
@@ -50,10 +52,17 @@ async function time({ work, slow, seconds }: Case): Promise<{ seconds: number; r
 }
 
 function checkAgreement(
-  { name, tolerance = 1e-9 }: Case,
+  { name, quality, tolerance = 1e-9 }: Case,
   ours: ArrayLike<number>,
   theirs: Float64Array,
 ): void {
+  if (quality) {
+    const [own, peer] = [ours, theirs].map(quality.of);
+    const scores = `${name}: ${quality.name} ${own.toFixed(4)}, and the peer's ${peer.toFixed(4)}`;
+    if (!(own >= peer - tolerance)) throw new Error(scores);
+    console.error(scores);
+    return;
+  }
   const peak = theirs.reduce((largest, value) => Math.max(largest, Math.abs(value)), 0);
   const error =
     theirs.reduce((largest, value, i) => Math.max(largest, Math.abs(value - ours[i])), 0) / peak;

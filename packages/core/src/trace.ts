@@ -18,6 +18,8 @@ export type TraceDomain = {
   readonly classes: readonly number[];
   /** Prediction entropy divided by log K. */
   readonly entropy: readonly number[];
+  /** Whether each row passes the entropy gate, as every source row does. */
+  readonly confident: readonly boolean[];
   /** The attention weight that training gives each row. */
   readonly attention: readonly number[];
 };

@@ -9,10 +9,15 @@ import {
   range,
   type TrainingTrace,
 } from '@shm/core';
+import type { Finding } from './findings/finding.js';
+import { findingsOf, runOf } from './findings/review.js';
 import { type Plot, percent } from './plots/chart.js';
-import { gapHistoryPlot, latentPlot, prototypeGapPlot } from './plots/latent.js';
+import { recallPlot } from './plots/evaluation.js';
+import { prototypeGapPlot, regionsPlot } from './plots/latent.js';
 import { accuracyPlot, barPlot, confusionPlot } from './plots/scores.js';
+import { plotRun } from './plots/training.js';
 import type { Embedded } from './prototypes.js';
+import { decisionRegions } from './regions.js';
 import type { Report, Section } from './report.js';
 
 /** What one method made of the records that are being judged. */
@@ -42,9 +47,12 @@ export interface Scores {
   readonly confusion: ConfusionMatrix;
 }
 
+const knownRows = (actual: Comparison['actual']): number[] =>
+  range(actual.length).filter((i) => actual[i] !== null);
+
 /** The scores of each method, or undefined if no true label is known. */
 export function scoreComparison({ classes, actual, methods }: Comparison): Scores[] | undefined {
-  const known = range(actual.length).filter((i) => actual[i] !== null);
+  const known = knownRows(actual);
   if (known.length === 0) return undefined;
   const truth = pick(actual, known) as Label[];
   return methods.map((method) => {
@@ -86,39 +94,92 @@ function verdictOf({ methods }: Comparison, scores: readonly Scores[] | undefine
   return `With ${chosen.name}, ${percent(scores[0].accuracy)} of ${scores[0].records} held-out records get the right state${baseline}.`;
 }
 
-/** The verdict and sections of a report on a change of condition. Add a title, and render it. */
-export function describeComparison(comparison: Comparison): Pick<Report, 'verdict' | 'sections'> {
+interface Reviewed {
+  readonly section: Section;
+  readonly findings: readonly Finding[];
+}
+
+function reviewMethod(method: MethodOutcome, classes: readonly Label[], scores?: Scores): Reviewed {
+  const { name, summary, source, target, trace } = method;
+  const heading = name.charAt(0).toUpperCase() + name.slice(1);
+  const decisions = scores ? confusionPlot(scores.confusion) : decisionPlot(method, classes);
+  if (classes.length < 2)
+    return { findings: [], section: { heading, text: summary, plots: [decisions] } };
+  const plots = [decisions, prototypeGapPlot(source, target, classes)];
+  if (!trace?.snapshots.length) {
+    const maps = (['pca', 'tsne'] as const).map((plane) =>
+      regionsPlot(decisionRegions(source, target, { method: plane }), classes),
+    );
+    return { findings: [], section: { heading, text: summary, plots: [...plots, ...maps] } };
+  }
+  const run = runOf(trace, classes);
+  const findings = findingsOf(run).map((finding) => ({
+    ...finding,
+    text: `${heading}: ${finding.text}`,
+  }));
+  const review =
+    findings.length > 0
+      ? `The checks of its training gave ${findings.length} finding(s).`
+      : 'The checks of its training found no fault.';
+  return {
+    findings,
+    section: {
+      heading,
+      text: `${summary} ${review}`,
+      findings,
+      plots: [...plots, ...Object.values(plotRun(run, trace))],
+    },
+  };
+}
+
+function scoresSection(
+  { classes, actual, methods }: Comparison,
+  scores: readonly Scores[],
+): Section {
+  const known = knownRows(actual);
+  const evaluations = methods.map(({ name, predicted }) => ({
+    name,
+    actual: pick(actual, known) as Label[],
+    predicted: pick(predicted, known),
+  }));
+  return {
+    heading: 'Scores',
+    table: {
+      columns: ['Method', 'Accuracy', 'Macro-F1'],
+      rows: methods.map(({ name }, i) => [
+        name,
+        percent(scores[i].accuracy),
+        scores[i].macroF1.toFixed(3),
+      ]),
+    },
+    plots: [
+      accuracyPlot(methods.map(({ name }, i) => ({ name, ...scores[i] }))),
+      recallPlot(evaluations, classes),
+    ],
+  };
+}
+
+/**
+ * The verdict and sections of a report on a change of condition, with the `findings` on the chosen
+ * method. Those on the others are in their sections. Add a title, and render it.
+ */
+export function describeComparison(
+  comparison: Comparison,
+): Pick<Report, 'verdict' | 'sections'> & { readonly findings: readonly Finding[] } {
   const { classes, methods } = comparison;
   const scores = scoreComparison(comparison);
-  const sections = methods.map(
-    (method, i): Section => ({
-      heading: method.name[0].toUpperCase() + method.name.slice(1),
-      text: method.summary,
-      plots: [
-        scores ? confusionPlot(scores[i].confusion) : decisionPlot(method, classes),
-        ...(classes.length > 1
-          ? [
-              latentPlot(method.source, method.target, classes),
-              prototypeGapPlot(method.source, method.target, classes),
-            ]
-          : []),
-        ...(method.trace?.snapshots.length ? [gapHistoryPlot(method.trace, classes)] : []),
-      ],
-    }),
-  );
-  if (scores) {
-    sections.unshift({
-      heading: 'Scores',
-      table: {
-        columns: ['Method', 'Accuracy', 'Macro-F1'],
-        rows: methods.map(({ name }, i) => [
-          name,
-          percent(scores[i].accuracy),
-          scores[i].macroF1.toFixed(3),
-        ]),
-      },
-      plots: [accuracyPlot(methods.map(({ name }, i) => ({ name, ...scores[i] })))],
-    });
-  }
-  return { verdict: verdictOf(comparison, scores), sections };
+  const reviews = methods.map((method, i) => reviewMethod(method, classes, scores?.[i]));
+  const [{ findings }] = reviews;
+  const doubt =
+    findings.length > 0
+      ? ` Read the ${findings.length} finding(s) on its training before you rely on it.`
+      : '';
+  return {
+    verdict: verdictOf(comparison, scores) + doubt,
+    findings,
+    sections: [
+      ...(scores ? [scoresSection(comparison, scores)] : []),
+      ...reviews.map(({ section }, i) => (i === 0 ? { ...section, findings: [] } : section)),
+    ],
+  };
 }

@@ -5,13 +5,60 @@ export {
   type Scores,
   scoreComparison,
 } from './adaptation-report.js';
-export { type Plot, percent } from './plots/chart.js';
+export type { FeatureOrigin } from './explain/bands.js';
+export {
+  type BandShare,
+  type ExplainOptions,
+  type Explanation,
+  explainDecision,
+  type SensorShare,
+} from './explain/explain.js';
+export { describeExplanation } from './explain/section.js';
+export type { Finding } from './findings/finding.js';
+export { reviewTraining } from './findings/review.js';
+export {
+  type ByDomain,
+  type DomainState,
+  embeddedOf,
+  exponentialAttention,
+  gapHistory,
+  keptSnapshot,
+  type TrainingState,
+  trainingHistory,
+} from './history.js';
+export type { DecisionModel, LabelledRows } from './model.js';
+export { outcomeOf } from './outcome.js';
+export { colourOf, type Plot, percent } from './plots/chart.js';
+export {
+  type Evaluation,
+  recallMatrix,
+  recallPlot,
+  selectionPlot,
+  topFeaturesPlot,
+} from './plots/evaluation.js';
 export { type Grid, heatmapPlot } from './plots/heatmap.js';
-export { gapHistoryPlot, latentPlot, prototypeGapPlot } from './plots/latent.js';
-export { type Curve, linePlot, type PlotText } from './plots/lines.js';
+export { latentPlot, prototypeGapPlot, regionsPlot } from './plots/latent.js';
+export { type Curve, linePlot, type Marked, type PlotText } from './plots/lines.js';
 export { type PointSet, type ScatterText, scatterPlot } from './plots/scatter.js';
 export { accuracyPlot, barPlot, confusionPlot } from './plots/scores.js';
+export {
+  frfPlot,
+  type RunOptions,
+  type Runs,
+  scatteringPlot,
+  spectrumPlot,
+  stabilisationPlot,
+  stretchMapPlot,
+  type Wording,
+  waveformPlot,
+} from './plots/signals.js';
+export { gapHistoryPlot, type TrainingPlots, trainingPlots } from './plots/training.js';
 export { type Projection, principalPlane } from './projection.js';
-export { type Embedded, gapHistory, prototypeGaps } from './prototypes.js';
+export { type Embedded, prototypeGaps, prototypeSimilarity, prototypesOf } from './prototypes.js';
+export { rankFeatures, spearman } from './ranking.js';
+export { type DecisionRegions, decisionRegions, type RegionOptions } from './regions.js';
 export { type Report, renderReport, type Section, type Table } from './report.js';
+export { spacedByClass } from './sampling.js';
+export { separationRatio, silhouette } from './separation.js';
+export { trustworthiness } from './tsne/trustworthiness.js';
 export { type TsneOptions, tsne } from './tsne/tsne.js';

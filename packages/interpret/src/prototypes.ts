@@ -1,40 +1,64 @@
-import { distance, groupMeans, type Matrix, mean, rowsOf, type TrainingTrace } from '@shm/core';
+import { multiplyTransposed } from '@shm/compute';
+import {
+  checkLength,
+  distance,
+  dot,
+  groupMeans,
+  type Matrix,
+  mapMatrix,
+  mean,
+  rowOf,
+  rowsOf,
+} from '@shm/core';
 
 /** Points in a classifier's own space, each with the index of its class. */
 export interface Embedded {
   readonly points: Matrix;
   /** True for the source; predicted for the target. */
   readonly classes: readonly number[];
+  /** Which points count towards their prototype (SPADA's Eq. 24). Default: all. */
+  readonly confident?: readonly boolean[];
 }
 
-type Prototypes = readonly (ArrayLike<number> | null)[];
+/** `[class, dimension]`: the mean confident point of each class (Eq. 23, 25); NaN for a class with none. */
+export function prototypesOf({ points, classes, confident }: Embedded, classCount: number): Matrix {
+  checkLength('classes', classes, points.rows, 'point');
+  return groupMeans(
+    points,
+    classes.map((k, row) => (confident?.[row] === false ? -1 : k)),
+    classCount,
+  );
+}
 
-function relativeGaps(source: Prototypes, target: Prototypes): number[] {
-  const known = source.filter((prototype) => prototype !== null);
-  const spacing = mean(known.flatMap((a, k) => known.slice(0, k).map((b) => distance(a, b))));
-  return source.map((prototype, k) => {
-    const other = target[k];
-    return prototype && other ? distance(prototype, other) / spacing : Number.NaN;
-  });
+/** The distance between each row of `a` and the same row of `b`. */
+export function rowDistances(a: Matrix, b: Matrix): number[] {
+  return rowsOf(a).map((row, k) => distance(row, rowOf(b, k)));
+}
+
+/** The mean distance between two prototypes, over the classes that have one. */
+export function spacingOf(prototypes: Matrix): number {
+  const known = rowsOf(prototypes).filter((row) => !Number.isNaN(row[0]));
+  return mean(known.flatMap((a, k) => known.slice(0, k).map((b) => distance(a, b))));
 }
 
 /**
- * For each class, the distance between its source and target means (SPADA's Eq. 32), as a fraction
- * of the mean distance between source classes. NaN for a class that the target lacks.
+ * For each class, the distance between its source and target prototypes (Eq. 32), as a fraction of
+ * the mean distance between source classes. NaN for a class that the target lacks.
  */
 export function prototypeGaps(source: Embedded, target: Embedded, classCount: number): number[] {
-  const [from, to] = [source, target].map(({ points, classes }) =>
-    rowsOf(groupMeans(points, classes, classCount)).map((row) =>
-      Number.isNaN(row[0]) ? null : row,
-    ),
-  );
-  return relativeGaps(from, to);
+  const [from, to] = [source, target].map((domain) => prototypesOf(domain, classCount));
+  const spacing = spacingOf(from);
+  return rowDistances(from, to).map((gap) => gap / spacing);
 }
 
-/** The gaps of {@link prototypeGaps} at each snapshot of a training run. */
-export function gapHistory({ snapshots }: TrainingTrace): { epoch: number; gaps: number[] }[] {
-  return snapshots.map(({ epoch, source, target }) => ({
-    epoch,
-    gaps: relativeGaps(source.prototypes, target.prototypes),
-  }));
+/** `[point, prototype]`: cosine similarities (Eq. 27, 33). A zero vector gives 0, and a missing prototype NaN. */
+export function prototypeSimilarity(points: Matrix, prototypes: Matrix): Matrix {
+  checkLength('a prototype', rowOf(prototypes, 0), points.columns, 'dimension of the points');
+  const [a, b] = [points, prototypes].map((matrix) =>
+    rowsOf(matrix).map((row) => Math.sqrt(dot(row, row)) || 1),
+  );
+  return mapMatrix(
+    multiplyTransposed(points, prototypes),
+    (inner, row, k) => inner / a[row] / b[k],
+  );
 }

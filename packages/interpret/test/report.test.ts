@@ -1,4 +1,4 @@
-import { toMatrix } from '@shm/core';
+import { toLists, toMatrix } from '@shm/core';
 import { describeComparison, principalPlane, prototypeGaps, renderReport } from '@shm/interpret';
 import { expect, test } from 'vitest';
 
@@ -40,13 +40,17 @@ test.each([[true], [false]])(
   'hostile labels stay text, and the page loads nothing (scored: %s)',
   (scored) => {
     const classes = ['<script>x()</script>', '"><img src=x>{b}'];
-    const domain = {
-      prototypes: [
-        [0, 1],
-        [1, 0],
-      ],
+    const [from, to] = [source, target].map(({ points, classes }) => ({
+      prototypes: [null, null],
+      latent: toLists(points),
+      classes,
+      attention: [1],
+    }));
+    const trace = {
+      selectedEpoch: 1,
+      epochs: [{ epoch: 1, losses: { '<q>': 1 } }],
+      snapshots: [{ epoch: 1, coverage: 1, source: from, target: to }],
     };
-    const trace = { selectedEpoch: 1, snapshots: [{ epoch: 1, source: domain, target: domain }] };
     const method = {
       name: '<i>',
       summary: '<u>',
@@ -62,7 +66,7 @@ test.each([[true], [false]])(
     });
     const html = renderReport({ title: '</title><script>', facts: { '<s>': '<q>' }, ...described });
     expect(html).not.toMatch(/<(script|img|i|u|s|q|link)\b/);
-    expect(html.match(/<svg/g)).toHaveLength(scored ? 9 : 8);
+    expect(html.match(/<svg/g)).toHaveLength(scored ? 26 : 24);
     expect(html).toContain('&lt;img src=x&gt;{b}');
     expect(described.verdict).toMatch(scored ? /50.0% of 2/ : /for 2 of 2 records.*not measured/);
   },

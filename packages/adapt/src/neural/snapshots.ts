@@ -1,6 +1,7 @@
 import {
   argmaxRows,
   createMatrix,
+  groupBy,
   type Matrix,
   mapMatrix,
   mean,
@@ -25,8 +26,8 @@ import {
 } from './prototypes.js';
 import { readPrototypes } from './selection.js';
 
-/** Bounds the trace, whatever the size of the data. */
-const MAX_ROWS = 128;
+/** Ten rows a class, within limits that bound the trace whatever the size of the data. */
+const sampleSize = (classCount: number): number => Math.min(Math.max(10 * classCount, 128), 512);
 
 /** Looks at a fixed sample of both domains. It draws nothing from the streams that training uses. */
 export function snapshotTaker(
@@ -36,12 +37,13 @@ export function snapshotTaker(
   target: Matrix,
   random: Random,
 ): (session: Session, epoch: number) => TraceSnapshot {
-  const sample = (count: number): number[] =>
-    random
-      .shuffled(range(count))
-      .slice(0, MAX_ROWS)
-      .sort((a, b) => a - b);
-  const sourceRows = sample(source.features.rows);
+  const size = sampleSize(new Set(source.classes).size);
+  const sample = (rows: readonly number[]): number[] => rows.slice(0, size).sort((a, b) => a - b);
+  // The classes take turns, so that a rare one is not missed.
+  const turns = [
+    ...groupBy(random.shuffled(range(source.features.rows)), (row) => source.classes[row]).values(),
+  ].flatMap((rows) => rows.map((row, turn) => ({ row, turn })));
+  const sourceRows = sample(turns.sort((a, b) => a.turn - b.turn).map(({ row }) => row));
   const labels = pick(source.classes, sourceRows);
   const { columns } = target;
   // The label rides along as a last column, because inference takes one matrix.
@@ -51,7 +53,7 @@ export function snapshotTaker(
     );
   const inputs = {
     source: withLabels(selectRows(source.features, sourceRows), labels),
-    target: withLabels(selectRows(target, sample(target.rows)), []),
+    target: withLabels(selectRows(target, sample(random.shuffled(range(target.rows)))), []),
   };
 
   const view: Forward = (x, pass) => {
@@ -82,6 +84,7 @@ export function snapshotTaker(
         latent: toLists(seen[domain].latent),
         classes: domain === 'source' ? labels : argmaxRows(seen.target.logits),
         entropy: Array.from(seen[domain].entropy.data),
+        confident: Array.from(seen[domain].gate.data, (gate) => domain === 'source' || gate > 0),
         attention: Array.from(seen[domain][domain].data),
       };
     };

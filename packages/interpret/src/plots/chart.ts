@@ -1,5 +1,5 @@
 import type { Label } from '@shm/core';
-import { BarChart, HeatmapChart, LineChart, ScatterChart } from 'echarts/charts';
+import { BarChart, CustomChart, HeatmapChart, LineChart, ScatterChart } from 'echarts/charts';
 import {
   GridComponent,
   LegendComponent,
@@ -19,24 +19,35 @@ export interface Plot {
   readonly svg: string;
 }
 
-/** Paul Tol's muted and vibrant schemes, chosen for colour-blind readers. */
+/**
+ * Chosen so that every two are at least 0.12 apart in Oklab, in normal sight and with no red, green
+ * or blue cones.
+ */
 const COLOURS = [
-  '#332288',
-  '#ee7733',
-  '#117733',
-  '#33bbee',
-  '#cc3311',
-  '#999933',
-  '#aa4499',
-  '#44aa99',
-  '#882255',
-  '#0077bb',
-  '#ddaa33',
-  '#cc6677',
-  '#555555',
+  '#0055cc',
+  '#eeaa00',
+  '#771100',
+  '#22bbff',
+  '#886688',
+  '#cc7700',
+  '#110077',
+  '#bbccaa',
+  '#aa4400',
+  '#4488ee',
+  '#440033',
+  '#aa9999',
+  '#554466',
 ];
 
+/** What a custom series may ask of its axes. */
+export interface ShapeApi {
+  /** The pixel of a data point. */
+  coord(point: readonly number[]): number[];
+}
+
+/** The colour of a class or curve. The 13 stay distinct for colour-blind readers, and then repeat. */
 export const colourOf = (index: number): string => COLOURS[index % COLOURS.length];
+/** A fraction as text, such as `97.5%`. */
 export const percent = (fraction: number): string => `${(100 * fraction).toFixed(1)}%`;
 
 export function shortName(label: Label): string {
@@ -44,8 +55,13 @@ export function shortName(label: Label): string {
   return letters.length > 22 ? `${letters.slice(0, 21).join('')}…` : letters.join('');
 }
 
+function tickText(value: number): string {
+  const rounded = Number(value.toPrecision(12));
+  return rounded !== 0 && Math.abs(rounded) < 1e-4 ? rounded.toExponential() : String(rounded);
+}
+
 /** An axis of numbers. */
-export function valueAxis(name: string, extra: object = {}): object {
+export function valueAxis(name: string, extra: object = {}, labels: object = {}): object {
   return {
     type: 'value',
     name,
@@ -53,6 +69,7 @@ export function valueAxis(name: string, extra: object = {}): object {
     nameGap: 30,
     splitLine: { lineStyle: { color: '#eceef1' } },
     axisLine: { onZero: false },
+    axisLabel: { formatter: tickText, hideOverlap: true, ...labels },
     ...extra,
   };
 }
@@ -76,6 +93,13 @@ export function categoryAxis(
   };
 }
 
+/** Drops what only serves a live chart, and the characters that XML forbids. */
+function tidy(svg: string): string {
+  return svg
+    .replace(/ (ecmeta_\w+|class|pointer-events)="[^"]*"|<style ?>.*?<\/style>/gs, '')
+    .replace(/[^\t\n\r -\ud7ff\ue000-\ufffd\u{10000}-\u{10ffff}]/gu, '\ufffd');
+}
+
 /** Renders a chart to SVG, with no browser. */
 export function drawChart(
   option: EChartsCoreOption,
@@ -84,6 +108,7 @@ export function drawChart(
 ): string {
   use([
     BarChart,
+    CustomChart,
     HeatmapChart,
     LineChart,
     ScatterChart,
@@ -98,12 +123,13 @@ export function drawChart(
   try {
     chart.setOption({
       animation: false,
+      backgroundColor: '#fff',
       color: COLOURS,
       textStyle: { fontFamily: 'sans-serif' },
       grid: { left: 16, right: 20, top: 16, bottom: 16 },
       ...option,
     });
-    return chart.renderToSVGString();
+    return tidy(chart.renderToSVGString());
   } finally {
     chart.dispose();
   }

@@ -16,7 +16,7 @@ const MAX_CELLS = 4000;
 const MAX_COLUMNS = 250;
 
 const tick = (label: Label): Label =>
-  typeof label === 'number' ? Number(label.toPrecision(3)) : label;
+  typeof label === 'number' && !Number.isInteger(label) ? Number(label.toPrecision(3)) : label;
 
 /** A colour map. Where cells must be merged, the largest value stands for them, so that ridges survive. */
 export function heatmapPlot(
@@ -37,12 +37,23 @@ export function heatmapPlot(
     }),
   );
   const [min, max] =
-    text.range ?? [Math.min, Math.max].map((extreme) => extreme(...data.map((cell) => cell[2])));
+    text.range ??
+    [Math.min, Math.max].map((extreme) =>
+      data.length > 0 ? extreme(...data.map((cell) => cell[2])) : 0,
+    );
   const axis = (name: string, labels: ArrayLike<Label>, step: number): object => {
     const shown = Array.from(labels, tick).filter((_, i) => i % step === 0);
-    const interval = Math.ceil(shown.length / (shown.length > 16 ? 8 : 16)) - 1;
+    // Rows that share a name are labelled once, in their middle.
+    const isNamed = typeof shown[0] === 'string' && new Set(shown).size <= 24;
+    const interval = isNamed
+      ? (i: number) => i === (shown.indexOf(shown[i]) + shown.lastIndexOf(shown[i])) >> 1
+      : Math.ceil(shown.length / (shown.length > 16 ? 8 : 16)) - 1;
     return categoryAxis(name, shown, {
-      axisLabel: { interval, rotate: name === text.xAxis && typeof shown[0] === 'string' ? 45 : 0 },
+      axisLabel: {
+        interval,
+        hideOverlap: !isNamed,
+        rotate: name === text.xAxis && typeof shown[0] === 'string' ? 45 : 0,
+      },
     });
   };
   const svg = drawChart({

@@ -1,90 +1,91 @@
-import { groupMeans, type Label, rowOf, rowsOf, stackRows, type TrainingTrace } from '@shm/core';
+import { type Label, type Matrix, pick, range, rowsOf, selectRows, stackRows } from '@shm/core';
+import { DOMAINS, type TrainingState } from '../history.js';
 import { principalPlane } from '../projection.js';
-import { type Embedded, gapHistory, prototypeGaps } from '../prototypes.js';
-import { colourOf, drawChart, type Plot, percent, shortName, valueAxis } from './chart.js';
-import { linePlot } from './lines.js';
+import { type Embedded, prototypeGaps, prototypeSimilarity, prototypesOf } from '../prototypes.js';
+import { type DecisionRegions, decisionRegions } from '../regions.js';
+import { spacedByClass } from '../sampling.js';
+import { colourOf, type Plot, percent, type ShapeApi } from './chart.js';
+import { heatmapPlot } from './heatmap.js';
+import { drawScatter, type PointSet } from './scatter.js';
 import { barPlot } from './scores.js';
 
-const GAP_AXIS = 'Gap / mean distance between classes';
+export const GAP_AXIS = 'Gap / mean distance between classes';
+
+export const DOMAIN_NAMES = { source: 'source', target: 'new condition' } as const;
+
+function axesOf(explained: readonly number[] | undefined): Record<'xAxis' | 'yAxis', string> {
+  if (!explained) return { xAxis: 't-SNE 1', yAxis: 't-SNE 2' };
+  return {
+    xAxis: `Component 1 (${percent(explained[0])} of variance)`,
+    yAxis: `Component 2 (${percent(explained[1])})`,
+  };
+}
+
+/** One shape for each class, made of its runs of cells, so that the file stays small. */
+function regionSeries({ cells, bounds }: DecisionRegions): object {
+  const corner = (api: ShapeApi, ...place: number[]): string =>
+    api
+      .coord(bounds.map(({ min, max }, axis) => min + (place[axis] * (max - min)) / cells.rows))
+      .map(Math.round)
+      .join(' ');
+  const outline = (k: number, api: ShapeApi): string =>
+    rowsOf(cells)
+      .flatMap((row, y) =>
+        range(row.length)
+          .filter((x) => row[x] === k && row[x - 1] !== k)
+          .map((from) => {
+            let to = from;
+            while (row[to] === k) to++;
+            return `M${corner(api, from, y)}L${corner(api, to, y)}L${corner(api, to, y + 1)}L${corner(api, from, y + 1)}Z`;
+          }),
+      )
+      .join('');
+  const present = [...new Set(cells.data)];
+  return {
+    type: 'custom',
+    silent: true,
+    data: present.map(() => bounds.map(({ min }) => min)),
+    renderItem: ({ dataIndex }: { dataIndex: number }, api: ShapeApi) => ({
+      type: 'path',
+      shape: { pathData: outline(present[dataIndex], api) },
+      style: { fill: colourOf(present[dataIndex]), opacity: 0.14 },
+    }),
+  };
+}
+
+/** Records and prototypes of both conditions over the regions of their classes. */
+export function regionsPlot(regions: DecisionRegions, classes: readonly Label[]): Plot {
+  const sets = DOMAINS.flatMap((domain): PointSet[] => {
+    const [own, isSource] = [regions[domain], domain === 'source'];
+    return [
+      {
+        name: DOMAIN_NAMES[domain],
+        points: own.points,
+        labels: pick(classes, own.classes),
+        marker: isSource ? 'ring' : 'triangle',
+      },
+      {
+        name: `${isSource ? 'source' : 'new'} prototype`,
+        points: prototypesOf(own, classes.length),
+        labels: classes,
+        marker: isSource ? 'cross' : 'plus',
+      },
+    ];
+  });
+  const title = regions.method === 'pca' ? 'Latent space, by PCA' : 'Latent space, by t-SNE';
+  const caption =
+    'Records as the classifier sees them, coloured by true state (source) and by decision (new condition); the ground takes the nearest record’s colour. Each state should form one cluster.';
+  return drawScatter(
+    sets,
+    { title, caption, classes, unitless: true, ...axesOf(regions.explained) },
+    [regionSeries(regions)],
+    regions.bounds,
+  );
+}
 
 /** Source and target records on the principal plane of a classifier's own space. */
 export function latentPlot(source: Embedded, target: Embedded, classes: readonly Label[]): Plot {
-  const { points, explained } = principalPlane(stackRows(source.points, target.points));
-  const dots = (
-    { classes: indices }: Embedded,
-    first: number,
-    style: (colour: string) => object,
-  ): object[] =>
-    indices.map((k, i) => ({
-      value: [...rowOf(points, first + i)],
-      itemStyle: style(colourOf(k)),
-    }));
-  const centres = rowsOf(
-    groupMeans(points, [...source.classes, ...target.classes.map(() => -1)], classes.length),
-  );
-  const scatter = { type: 'scatter', silent: true, progressive: 0, color: '#555' };
-  const ring = (colour: string): object => ({
-    color: 'transparent',
-    borderColor: colour,
-    borderWidth: 1.2,
-  });
-  const svg = drawChart(
-    {
-      grid: { left: 16, right: 40, top: 40, bottom: 16 },
-      legend: { top: 0, data: ['source', 'new condition'] },
-      xAxis: valueAxis(`Component 1 (${percent(explained[0])} of variance)`, {
-        scale: true,
-        axisLabel: { show: false },
-        nameGap: 12,
-      }),
-      yAxis: valueAxis(`Component 2 (${percent(explained[1])})`, {
-        scale: true,
-        axisLabel: { show: false },
-        nameGap: 12,
-      }),
-      series: [
-        {
-          ...scatter,
-          name: 'source',
-          symbolSize: 9,
-          itemStyle: ring('#555'),
-          data: dots(source, 0, ring),
-        },
-        {
-          ...scatter,
-          name: 'new condition',
-          symbol: 'triangle',
-          symbolSize: 8,
-          data: dots(target, source.points.rows, (color) => ({ color })),
-        },
-        {
-          ...scatter,
-          symbolSize: 1,
-          labelLayout: { hideOverlap: true },
-          data: centres.map((centre, k) => ({
-            value: [...centre],
-            label: {
-              show: true,
-              position: 'top',
-              distance: 9,
-              fontSize: 11,
-              color: colourOf(k),
-              textBorderColor: '#fff',
-              textBorderWidth: 3,
-              formatter: () => shortName(classes[k]),
-            },
-          })),
-        },
-      ],
-    },
-    440,
-  );
-  return {
-    title: 'Latent space',
-    caption:
-      'Records as the classifier sees them, coloured by true state (source) and by decision (new condition). The triangles should form one cluster for each state, in the pattern of the rings.',
-    svg,
-  };
+  return regionsPlot(decisionRegions(source, target), classes);
 }
 
 /** How far each class of the target lies from the same class of the source. */
@@ -101,19 +102,78 @@ export function prototypeGapPlot(
   });
 }
 
-/** The prototype gaps through a training run. */
-export function gapHistoryPlot(trace: TrainingTrace, classes: readonly Label[]): Plot {
-  const history = gapHistory(trace);
-  const x = history.map(({ epoch }) => epoch);
-  return linePlot(
-    classes.map((label, k) => ({ name: String(label), x, y: history.map(({ gaps }) => gaps[k]) })),
+/** The cosine similarity of one condition's records, in order of class, to its prototypes (Eq. 33). */
+export function similarityPlot(embedded: Embedded, classes: readonly Label[], name: string): Plot {
+  const rows = spacedByClass(embedded.classes, Math.ceil(100 / classes.length)).sort(
+    (a, b) => embedded.classes[b] - embedded.classes[a],
+  );
+  const values = prototypeSimilarity(
+    selectRows(embedded.points, rows),
+    prototypesOf(embedded, classes.length),
+  );
+  return heatmapPlot(
     {
-      title: 'Prototype gaps during training',
-      caption:
-        'Gaps should shrink and settle. One that stays open marks a state that did not align.',
-      xAxis: 'Epoch',
-      yAxis: GAP_AXIS,
-      mark: { x: trace.selectedEpoch, name: 'kept' },
+      x: classes.map(String),
+      y: rows.map((row) => String(classes[embedded.classes[row]])),
+      values,
     },
+    {
+      title: `Similarity to prototypes: ${name}`,
+      caption:
+        'A bright diagonal means compact classes. Bright blocks off it mark states that can be confused.',
+      xAxis: 'Prototype',
+      yAxis: 'Records',
+      scale: 'Cosine',
+    },
+  );
+}
+
+/** The path of every prototype through training, on one principal plane. */
+export function trajectoryPlot(history: readonly TrainingState[], classes: readonly Label[]): Plot {
+  const all = stackRows(
+    ...DOMAINS.flatMap((domain) => history.map((state) => state[domain].prototypes)),
+  );
+  const known = range(all.rows).filter((row) => !Number.isNaN(all.data[row * all.columns]));
+  const { points, explained } = principalPlane(selectRows(all, known));
+  const places: Matrix = {
+    rows: all.rows,
+    columns: 2,
+    data: new Float64Array(2 * all.rows).fill(Number.NaN),
+  };
+  for (const [i, place] of rowsOf(points).entries()) places.data.set(place, 2 * known[i]);
+  const rowAt = (domain: number, state: number, k: number): number =>
+    (domain * history.length + state) * classes.length + k;
+  const paths = range(2).flatMap((d) =>
+    classes.map((_, k) => ({
+      type: 'line',
+      silent: true,
+      showSymbol: false,
+      connectNulls: true,
+      lineStyle: { color: colourOf(k), width: 1.3, type: d === 0 ? 'solid' : 'dashed' },
+      data: rowsOf(
+        selectRows(
+          places,
+          history.map((_, state) => rowAt(d, state, k)),
+        ),
+      ).map((place) => [...place]),
+    })),
+  );
+  const ends = DOMAINS.map(
+    (domain, d): PointSet => ({
+      name: DOMAIN_NAMES[domain],
+      points: selectRows(
+        places,
+        classes.map((_, k) => rowAt(d, history.length - 1, k)),
+      ),
+      labels: classes,
+      marker: d === 0 ? 'cross' : 'plus',
+    }),
+  );
+  const caption =
+    'Source paths are solid and those of the new condition dashed; the marks show where they end. Each pair should meet, away from the others.';
+  return drawScatter(
+    ends,
+    { title: 'Prototype trajectories', caption, unitless: true, ...axesOf(explained) },
+    paths,
   );
 }

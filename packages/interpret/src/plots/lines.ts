@@ -1,4 +1,5 @@
-import { colourOf, drawChart, type Plot, shortName, valueAxis } from './chart.js';
+import { checkLength, range } from '@shm/core';
+import { colourOf, drawChart, type Plot, type ShapeApi, shortName, valueAxis } from './chart.js';
 
 /** One curve. NaN breaks it. */
 export interface Curve {
@@ -7,6 +8,8 @@ export interface Curve {
   readonly y: ArrayLike<number>;
   /** Dots with no line between them. */
   readonly dots?: boolean;
+  /** A shaded range around it, such as its quartiles. */
+  readonly band?: { readonly lower: ArrayLike<number>; readonly upper: ArrayLike<number> };
 }
 
 /** The words of a plot. Give each axis its unit. */
@@ -15,51 +18,145 @@ export interface PlotText extends Omit<Plot, 'svg'> {
   readonly yAxis: string;
 }
 
-/** Curves on shared axes, with an optional vertical line. */
-export function linePlot(
-  curves: readonly Curve[],
-  text: PlotText & { readonly mark?: { readonly x: number; readonly name: string } },
-): Plot {
-  const { title, caption, mark } = text;
-  const hasLegend = curves.length > 1;
-  const series = curves.map(({ name, x, y, dots }, i) => ({
-    type: dots ? 'scatter' : 'line',
+/** A named vertical line. */
+export interface Marked {
+  readonly mark?: { readonly x: number; readonly name: string };
+}
+
+/** Curves over one vertical axis. */
+export interface Panel {
+  readonly curves: readonly Curve[];
+  readonly yAxis: string;
+  readonly bounds?: { readonly min?: number; readonly max?: number; readonly interval?: number };
+}
+
+const COLUMNS = 600;
+
+/** The points to draw. Of a long line, the lowest and highest in each column of pixels, so that no peak is lost. */
+function visiblePoints({ name, x, y, dots }: Curve): number[][] {
+  checkLength(`y of the curve ${name}`, y, x.length, 'x');
+  const step = dots ? 1 : Math.ceil(x.length / COLUMNS);
+  return range(Math.ceil(x.length / step)).flatMap((column) => {
+    let [low, high] = [column * step, column * step];
+    for (let i = low + 1, end = Math.min(low + step, x.length); i < end; i++) {
+      if (y[i] < y[low]) low = i;
+      if (y[i] > y[high]) high = i;
+    }
+    const kept = low === high ? [low] : [Math.min(low, high), Math.max(low, high)];
+    return kept.map((i) => [x[i], Number.isFinite(y[i]) ? y[i] : Number.NaN]);
+  });
+}
+
+function bandSeries({ x, band }: Curve, fill: string): object[] {
+  if (!band) return [];
+  const [lower, upper] = [band.lower, band.upper].map((y) => Array.from(x, (at, i) => [at, y[i]]));
+  const outline = [...lower, ...upper.reverse()];
+  const renderItem = ({ dataIndex }: { dataIndex: number }, api: ShapeApi): object | undefined =>
+    dataIndex > 0
+      ? undefined
+      : {
+          type: 'polygon',
+          shape: { points: outline.map((point) => api.coord(point)) },
+          style: { fill, opacity: 0.2 },
+        };
+  return [{ type: 'custom', silent: true, data: outline, renderItem }];
+}
+
+function curveSeries(curve: Curve, index: number, count: number): object {
+  return {
+    type: curve.dots ? 'scatter' : 'line',
     symbolSize: 5,
     progressive: 0,
-    sampling: 'minmax',
-    name: shortName(name),
-    data: Array.from(x, (at, j) => [at, y[j]]),
+    name: shortName(curve.name),
+    data: visiblePoints(curve),
     silent: true,
-    showSymbol: x.length <= 15,
-    color: colourOf(i),
+    showSymbol: curve.x.length <= 15,
+    color: colourOf(index),
     // Beyond a few curves, colour alone no longer tells them apart.
     lineStyle: {
-      width: 1.6,
-      type: curves.length > 4 ? ['solid', 'dashed', 'dotted'][i % 3] : 'solid',
+      width: curve.x.length > COLUMNS ? 1 : 1.6,
+      type: count > 4 ? ['solid', 'dashed', 'dotted'][index % 3] : 'solid',
     },
-    markLine:
-      i === 0 && mark
-        ? {
-            symbol: 'none',
-            lineStyle: { color: '#555' },
-            label: { formatter: () => mark.name },
-            data: [{ xAxis: mark.x }],
-          }
-        : undefined,
-  }));
-  const svg = drawChart({
-    grid: { left: 16, right: hasLegend ? 150 : 24, top: 28, bottom: 16 },
-    legend: {
-      show: hasLegend,
-      orient: 'vertical',
-      right: 0,
-      top: 24,
-      itemGap: 7,
-      itemStyle: { opacity: curves.some(({ dots }) => dots) ? 1 : 0 },
-    },
-    xAxis: valueAxis(text.xAxis, { scale: true }),
-    yAxis: valueAxis(text.yAxis, { scale: true }),
-    series,
+  };
+}
+
+/** Panels, one under the other, over a shared horizontal axis. */
+export function panelPlot(
+  panels: readonly Panel[],
+  { title, caption, xAxis, mark }: Omit<PlotText, 'yAxis'> & Marked,
+): Plot {
+  const [{ curves: first }] = panels;
+  const names = [...new Set(panels.flatMap(({ curves }) => curves.map(({ name }) => name)))];
+  const hasLegend = first.length > 1;
+  const series = panels.flatMap(({ curves }, p) => {
+    const markLine = mark && {
+      symbol: 'none',
+      lineStyle: { color: '#555' },
+      label: { formatter: () => (p === 0 ? mark.name : '') },
+      data: [{ xAxis: mark.x }],
+    };
+    return curves
+      .flatMap((curve, i) => {
+        const index = panels.length > 1 ? names.indexOf(curve.name) : i;
+        return [
+          ...bandSeries(curve, colourOf(index)),
+          { ...curveSeries(curve, index, curves.length), ...(i === 0 && { markLine }) },
+        ];
+      })
+      .map((one) => ({ ...one, xAxisIndex: p, yAxisIndex: p }));
   });
+  const right = hasLegend
+    ? 52 + 6.5 * Math.max(...names.map((name) => shortName(name).length))
+    : 24;
+  const pitch = Math.max(350 / panels.length, 110);
+  // A signal fills its axis; a few points keep round limits.
+  const extent = first.some(({ x, dots }) => x.length > 100 && !dots)
+    ? { min: 'dataMin', max: 'dataMax' }
+    : {};
+  const svg = drawChart(
+    {
+      grid:
+        panels.length === 1
+          ? { left: 16, right, top: 28, bottom: 16 }
+          : panels.map((_, p) => ({
+              left: 76,
+              right,
+              top: 24 + p * pitch,
+              height: pitch - 22,
+              outerBoundsMode: 'none',
+            })),
+      legend: {
+        show: hasLegend,
+        orient: 'vertical',
+        right: 0,
+        top: 24,
+        itemGap: 7,
+        itemStyle: { opacity: first.some(({ dots }) => dots) ? 1 : 0 },
+      },
+      xAxis: panels.map((_, p) => {
+        const show = p === panels.length - 1;
+        return valueAxis(
+          show ? xAxis : '',
+          { scale: true, gridIndex: p, ...extent },
+          { show, ...('max' in extent && { showMinLabel: false, showMaxLabel: false }) },
+        );
+      }),
+      yAxis: panels.map(({ yAxis, bounds }, p) =>
+        valueAxis(yAxis, {
+          scale: true,
+          gridIndex: p,
+          ...(panels.length > 1 && { splitNumber: 3, nameGap: 54, nameMoveOverlap: false }),
+          ...bounds,
+        }),
+      ),
+      series,
+    },
+    50 + pitch * panels.length,
+  );
   return { title, caption, svg };
+}
+
+/** Curves on shared axes, with an optional vertical line. */
+export function linePlot(curves: readonly Curve[], text: PlotText & Marked): Plot {
+  return panelPlot([{ curves, yAxis: text.yAxis }], text);
 }

@@ -84,7 +84,7 @@ export function barPlot(
 ): Plot {
   const svg = drawChart(
     {
-      xAxis: valueAxis(text.axis, { min: 0 }),
+      xAxis: valueAxis(text.axis),
       yAxis: categoryAxis('', labels, { inverse: true }),
       series: [
         {

@@ -1,0 +1,183 @@
+import {
+  checkChoice,
+  checkInteger,
+  checkLength,
+  columnMeans,
+  distance,
+  groupBy,
+  type Label,
+  type Matrix,
+  pick,
+  range,
+  rowOf,
+  rowsOf,
+  scalingOf,
+  selectRows,
+  standardise,
+  sum,
+  toMatrix,
+} from '@shm/core';
+import { checkPoints } from '../checks.js';
+import { smallest } from '../distances.js';
+import { type DecisionModel, embed, type LabelledRows, sensorName } from '../model.js';
+import { describeFrequencies } from '../units.js';
+import { attribute } from './attribution.js';
+import { groupColumns } from './bands.js';
+
+/** A sensor's part in a decision. Shares sum to 1; a negative one speaks for the other state. */
+export interface SensorShare {
+  readonly channel: number;
+  readonly sensor: string;
+  readonly share: number;
+}
+
+/** The part of one band of one sensor, in Hz. */
+export type BandShare = SensorShare & Readonly<Record<'low' | 'frequency' | 'high', number>>;
+
+/** Why one record was decided as it was. Lists start with what matters most. */
+export interface Explanation {
+  readonly label: Label;
+  /** The state that the decision is contrasted with. Absent if the model gives no training record another. */
+  readonly against?: Label;
+  /** Empty without `against`, or if the features do not say where they come from. */
+  readonly sensors: readonly SensorShare[];
+  readonly bands: readonly BandShare[];
+  /** Rows of `training`, by distance in the classifier's own space. */
+  readonly nearest: readonly {
+    readonly row: number;
+    readonly label: Label;
+    readonly distance: number;
+  }[];
+  /** The above in a sentence. */
+  readonly text: string;
+}
+
+/** Options of {@link explainDecision}. */
+export interface ExplainOptions {
+  /** Records to compare with. Include some of the new condition, or the change itself may be blamed. */
+  readonly training: LabelledRows;
+  /** Default: the healthy state, or for a healthy record the nearest other. */
+  readonly against?: Label;
+  /** How many nearest records to list. Default 5. */
+  readonly neighbours?: number;
+}
+
+const HEALTHY = /^(healthy|intact|undamaged|normal|baseline|pristine|ok)$/i;
+/** The record is contrasted with the mean of this many of the other state's. */
+const REFERENCE_ROWS = 5;
+
+/** Novelty as the odds of two classes that meet at its threshold. */
+function noveltyOdds(model: DecisionModel): (rows: Matrix) => Matrix {
+  return (rows) => toMatrix(model.decide(rows).novelty.map((novelty) => [1, novelty]));
+}
+
+function sharesOf(
+  model: DecisionModel,
+  label: Label,
+  reference: Float64Array,
+  row: Float64Array,
+): Pick<Explanation, 'sensors' | 'bands'> {
+  const origins = model.features.describe?.(model.layout);
+  if (!origins) return { sensors: [], bands: [] };
+  checkLength('row', row, origins.length, 'feature of the model');
+  const groups = groupColumns(origins);
+  const byClass = (rows: Matrix): Matrix => model.classifier.probabilities(rows);
+  const attempt = (odds: typeof byClass): number[] =>
+    attribute(
+      odds,
+      reference,
+      row,
+      groups.map(({ columns }) => columns),
+    );
+  const classParts = model.classes.includes(label) ? attempt(byClass) : [];
+  const parts = sum(classParts) > 0 ? classParts : attempt(noveltyOdds(model));
+  const total = sum(parts);
+  if (!(total > 0)) return { sensors: [], bands: [] };
+  const shareOf = (channel: number, part: number): SensorShare => ({
+    channel,
+    sensor: sensorName(model.layout, channel),
+    share: part / total,
+  });
+  const byShare = (a: SensorShare, b: SensorShare): number => b.share - a.share;
+  return {
+    sensors: [...groupBy(range(groups.length), (g) => groups[g].channel)]
+      .map(([channel, members]) => shareOf(channel, sum(pick(parts, members))))
+      .sort(byShare),
+    bands: groups
+      .flatMap(({ channel, band }, g) => (band ? { ...shareOf(channel, parts[g]), ...band } : []))
+      .sort(byShare),
+  };
+}
+
+function sentenceOf({
+  label,
+  against,
+  sensors: [first],
+  bands,
+  nearest,
+}: Omit<Explanation, 'text'>): string {
+  const own = bands
+    .filter(({ channel, share }) => channel === first.channel && share > 0)
+    .slice(0, 2);
+  const where =
+    own.length > 0
+      ? `, most of all at ${own.map(({ low, high }) => describeFrequencies(low, high)).join(' and ')}`
+      : '';
+  const why = first
+    ? `“${label}” rather than “${against}”: ${first.sensor} gives ${Math.round(100 * first.share)}% of the evidence${where}. `
+    : '';
+  const [closest] = nearest;
+  const alike = nearest.filter((other) => other.label === closest.label).length;
+  return `${why}Nearest training record: “${closest.label}” (${alike} of the nearest ${nearest.length}).`;
+}
+
+/**
+ * Which sensors and frequency bands drove the decision on one record, and the training records most like it.
+ * @param row The record's features: `rowOf(monitor.features.extract(records), 0)`.
+ * @example
+ * const { sensors, bands, text } = explainDecision(monitor, row, { training: { features, labels } });
+ */
+export function explainDecision(
+  model: DecisionModel,
+  row: ArrayLike<number>,
+  options: ExplainOptions,
+): Explanation {
+  const features = checkPoints('training.features', options?.training?.features);
+  const { labels } = options.training;
+  checkLength('training.labels', labels, features.rows, 'row');
+  checkLength('row', row, features.columns, 'feature');
+  const count = checkInteger('neighbours', options.neighbours ?? 5, 1);
+  const record = checkPoints('row', toMatrix([row]));
+  const label = model.decide(record).labels[0] as Label;
+
+  const place = rowOf(embed(model, record), 0);
+  const distances = rowsOf(embed(model, features)).map((other) => distance(place, other));
+  const nearest = smallest(distances, count).map((i) => ({
+    row: i,
+    label: labels[i],
+    distance: distances[i],
+  }));
+
+  // The classifier's space hides the condition; in that of the features, the nearest rows share it.
+  const scaling = scalingOf(features);
+  const scaled = standardise(record, scaling).data;
+  const unlike = rowsOf(standardise(features, scaling)).map((other) => distance(scaled, other));
+  const decided = model.decide(features).labels;
+  const others = range(features.rows)
+    .filter((i) => decided[i] !== label && model.classes.includes(decided[i] as Label))
+    .sort((i, j) => unlike[i] - unlike[j]);
+  const choices = [...new Set(pick(decided, others) as Label[])];
+  const isHealthy = (other: Label): boolean =>
+    other === model.healthyLabel || HEALTHY.test(String(other));
+  const against =
+    options.against === undefined
+      ? (choices.find(isHealthy) ?? choices.at(0))
+      : checkChoice('against', options.against, choices);
+  const reference = others.filter((i) => decided[i] === against).slice(0, REFERENCE_ROWS);
+  const shares =
+    against === undefined
+      ? { sensors: [], bands: [] }
+      : sharesOf(model, label, columnMeans(selectRows(features, reference)), record.data);
+  const explanation = { label, against, ...shares, nearest };
+  return { ...explanation, text: sentenceOf(explanation) };
+}

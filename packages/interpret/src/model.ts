@@ -1,0 +1,36 @@
+import type { Label, Matrix, RecordLayout, TrainingTrace } from '@shm/core';
+import type { FeatureOrigin } from './explain/bands.js';
+
+/** What the diagnostics need of a fitted model. A `Monitor` of `@shm/monitor` is one. */
+export interface DecisionModel {
+  readonly classes: readonly Label[];
+  readonly healthyLabel?: Label;
+  readonly layout: RecordLayout;
+  readonly features: {
+    readonly description: string;
+    describe?(layout: RecordLayout): readonly FeatureOrigin[];
+  };
+  readonly classifier: { probabilities(rows: Matrix): Matrix; embed?(rows: Matrix): Matrix };
+  readonly method: string;
+  readonly summary: string;
+  readonly trace?: TrainingTrace;
+  /** A label outside `classes` means that the novelty is above 1. */
+  decide(rows: Matrix): {
+    readonly labels: readonly (Label | null)[];
+    readonly novelty: readonly number[];
+  };
+}
+
+/** Rows of features with their labels. Plain data, so `encodeModel` can save it. */
+export type LabelledRows = { readonly features: Matrix; readonly labels: readonly Label[] };
+
+/** Rows in the space in which the model compares them. */
+export function embed({ classifier, classes }: DecisionModel, rows: Matrix): Matrix {
+  // With one class there are no scores to compare.
+  return (classes.length > 1 ? classifier.embed?.(rows) : undefined) ?? rows;
+}
+
+/** The name of a channel, or else its number. */
+export function sensorName({ channels }: Pick<RecordLayout, 'channels'>, channel: number): string {
+  return channels?.[channel] || `channel ${channel + 1}`;
+}

@@ -1,0 +1,32 @@
+import { argmaxRows, type Matrix, pick, selectRows } from '@shm/core';
+import type { MethodOutcome } from './adaptation-report.js';
+import { type DecisionModel, embed, type LabelledRows } from './model.js';
+import { spacedByClass } from './sampling.js';
+
+const PLOTTED_PER_CLASS = 16;
+
+/**
+ * What a model makes of the rows that are being judged, for {@link describeComparison}.
+ * @param source Labelled rows of the source condition, to draw beside them.
+ */
+export function outcomeOf(
+  model: DecisionModel,
+  source: LabelledRows,
+  judged: Matrix,
+): MethodOutcome {
+  const sample = (rows: Matrix, classes: readonly number[]): MethodOutcome['source'] => {
+    const shown = spacedByClass(classes, PLOTTED_PER_CLASS);
+    return { points: embed(model, selectRows(rows, shown)), classes: pick(classes, shown) };
+  };
+  return {
+    name: model.method,
+    summary: model.summary,
+    trace: model.trace,
+    predicted: model.decide(judged).labels,
+    source: sample(
+      source.features,
+      source.labels.map((label) => model.classes.indexOf(label)),
+    ),
+    target: sample(judged, argmaxRows(model.classifier.probabilities(judged))),
+  };
+}
