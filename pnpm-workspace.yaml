@@ -2,8 +2,9 @@ packages:
   - packages/*
   - examples/*
   - benchmarks
-# Its binary comes in an optional dependency, so the install script has nothing to do.
+# Their binaries come in optional dependencies, so the install scripts have nothing to do.
 ignoredBuiltDependencies:
   - esbuild
+  - msgpackr-extract
 # The optional peer tfjs-node downloads TensorFlow; nothing here needs it.
 autoInstallPeers: false

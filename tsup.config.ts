@@ -2,7 +2,9 @@ import { existsSync } from 'node:fs';
 import { fileURLToPath } from 'node:url';
 import { defineConfig } from 'tsup';
 
-const libraryEntries = ['src/index.ts', 'src/node.ts'].filter((entry) => existsSync(entry));
+const libraryEntries = ['src/index.ts', 'src/node.ts', 'src/node/worker.ts'].filter((entry) =>
+  existsSync(entry),
+);
 
 // Shared by every workspace package; applications name their entries on the command line.
 export default defineConfig({

@@ -6,9 +6,8 @@ import { join, resolve } from 'node:path';
 import util from 'node:util';
 import { root } from './workspace.mjs';
 
-// tfjs-node 4.22 calls these, and Node 23 removed them.
+// tfjs-node 4.22 calls this, and Node 23 removed it.
 util.isNullOrUndefined ??= (value) => value === null || value === undefined;
-util.isArray ??= Array.isArray;
 
 const load = (name) => import(join(root, 'packages', name, 'dist', 'index.js'));
 const [{ concatRecords }, { spada }, { fitConvCvae }, { fitMonitor }, { eagerEngine }, sim] =

@@ -6,6 +6,7 @@ import * as embedding from './speed/embedding.js';
 import * as impact from './speed/impact.js';
 import { type Benchmark, measure, type Row } from './speed/measure.js';
 import { cnnStep, cvaeStep } from './speed/networks.js';
+import { searchRow } from './speed/search.js';
 import * as signals from './speed/signals.js';
 import * as twin from './speed/twin.js';
 
@@ -18,14 +19,19 @@ const BENCHMARKS: Readonly<Record<string, Benchmark>> = {
   ...byName({ cnnStep, cvaeStep }),
 };
 
+const NAMES = [...Object.keys(BENCHMARKS), 'search'];
+
 program
   .name('npm run bench --')
   .description(
     'Times the library beside its Python peers, which SHM_PYTHON must have, on one core each.',
   )
-  .addArgument(new Argument('[names...]', 'default: all').choices(Object.keys(BENCHMARKS)))
+  .addArgument(new Argument('[names...]', 'default: all').choices(NAMES))
   .option('--json <file>', 'also write the rows as JSON')
   .parse();
+
+const names = program.args.length > 0 ? program.args : NAMES;
+const rows: Row[] = names.includes('search') ? [await searchRow()] : [];
 
 // On Linux this holds the engine's helper threads, and the peers, to one core as well.
 const core = /: (\d+)/.exec(
@@ -33,8 +39,7 @@ const core = /: (\d+)/.exec(
 )?.[1];
 if (core) spawnSync('taskset', ['-acp', core, String(process.pid)]);
 
-const rows: Row[] = [];
-for (const name of program.args.length > 0 ? program.args : Object.keys(BENCHMARKS)) {
+for (const name of names.filter((name) => name in BENCHMARKS)) {
   for await (const item of BENCHMARKS[name]()) {
     console.error(`${item.name}…`);
     rows.push(await measure(item));

@@ -5,18 +5,28 @@ import { join } from 'node:path';
 import { range } from '@shm/core';
 import { Argument, program } from 'commander';
 import { byName, printTable, writeJson } from './output.js';
+import { blade } from './studies/blade.js';
 import { cvae } from './studies/cvae.js';
 import { cwru } from './studies/cwru.js';
+import { delamination } from './studies/delamination.js';
+import { halving } from './studies/halving.js';
 import * as impact from './studies/impact.js';
 import { plate } from './studies/plate.js';
 import * as seasons from './studies/seasons.js';
+import { shift } from './studies/shift.js';
 import type { Study } from './studies/study.js';
 import { WORKER } from './studies/study.js';
 import { bladeTestbed, plateTestbed } from './studies/testbed.js';
 import * as tower from './studies/tower.js';
+import { wings } from './studies/wings.js';
 
 const STUDIES = byName<Study>({
   cwru,
+  shift,
+  blade,
+  halving,
+  wings,
+  delamination,
   cvae,
   plate,
   bladeTestbed,

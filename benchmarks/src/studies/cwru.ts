@@ -7,7 +7,16 @@ import {
   sourceOnly,
   spada,
 } from '@shm/adapt';
-import { accuracy, mean, pick, range, selectRecords, type Windows, windowRecords } from '@shm/core';
+import {
+  accuracy,
+  mean,
+  pick,
+  type Records,
+  range,
+  selectRecords,
+  type Windows,
+  windowRecords,
+} from '@shm/core';
 import { readRecords } from '@shm/io/node';
 import { type FeatureExtractor, fitMonitors, scatteringFeatures } from '@shm/monitor';
 import { cached } from './cache.js';
@@ -15,16 +24,20 @@ import { each, type Row, SEEDS, type Study, summarise } from './study.js';
 
 const LENGTH = 2048;
 const CLASSES = range(9);
-const PAIRS = range(4).flatMap((from) =>
+export const PAIRS = range(4).flatMap((from) =>
   range(4).flatMap((to) => (from === to ? [] : [[from, to]])),
 );
 
 /** Windows 0-24 train or adapt, and 25-39 test. A window's class is the record it came from. */
-async function readLoad(folder: string, load: number): Promise<{ fit: Windows; test: Windows }> {
+export async function readLoad(
+  folder: string,
+  load: number,
+): Promise<{ records: Records; fit: Windows; test: Windows }> {
   const records = await readRecords(join(folder, `load${load}.npz`), {
     axes: ['record', 'sample'],
   });
   return {
+    records,
     fit: windowRecords(records, { length: LENGTH, count: 25 }),
     test: windowRecords(records, { length: LENGTH, start: 25 * LENGTH, count: 15 }),
   };

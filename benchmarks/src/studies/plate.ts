@@ -1,30 +1,12 @@
 import { sourceOnly, spada } from '@shm/adapt';
-import {
-  accuracy,
-  concatRecords,
-  mean,
-  perClassRecall,
-  pick,
-  type Records,
-  selectRecords,
-  splitStratified,
-} from '@shm/core';
+import { accuracy, mean, perClassRecall, pick, selectRecords, splitStratified } from '@shm/core';
 import type { DamageGenerator } from '@shm/generative';
 import { fitMonitor, fitMonitors, scatteringFeatures } from '@shm/monitor';
 import { PLATE_TEMPERATURES, simulatePlate } from '@shm/sim';
 import { cached } from './cache.js';
 import { AWAY, GENERATORS, generatorsOf, trueRecords } from './generators.js';
+import { join, type Labelled } from './labelled.js';
 import { each, type Row, SEEDS, type Study, summarise } from './study.js';
-
-interface Labelled {
-  readonly records: Records;
-  readonly labels: readonly string[];
-}
-
-const join = (sets: readonly Labelled[]): Labelled => ({
-  records: concatRecords(sets.map(({ records }) => records)),
-  labels: sets.flatMap(({ labels }) => labels),
-});
 
 /** As in the paper: 30 real healthy records, and 30 synthetic ones of each damaged state. */
 function augmented(

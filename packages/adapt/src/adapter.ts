@@ -31,11 +31,29 @@ export interface Classifier extends Saved {
   embed?(features: Matrix): Matrix;
 }
 
+/** One way to adapt that was weighed. */
+export type Candidate = {
+  readonly name: string;
+  /** Why it was turned down; absent if it passed. */
+  readonly doubt?: string;
+};
+
+/** How an adapter chose, with no target label. */
+export type Choice = {
+  /** The estimated share of each class in the target. */
+  readonly shares: readonly number[];
+  /** In order of preference. */
+  readonly candidates: readonly Candidate[];
+  /** A candidate's name, or `source only`. */
+  readonly chosen: string;
+};
+
 /** What an adapter returns. */
 export interface Adaptation {
   readonly classifier: Classifier;
   /** What was done and why, in a sentence or two for a report. */
   readonly summary: string;
+  readonly evidence?: Choice;
   readonly trace?: TrainingTrace;
 }
 

@@ -1,12 +1,26 @@
 export type {
   Adaptation,
   Adapter,
+  Candidate,
+  Choice,
   Classified,
   Classifier,
   Problem,
   Unlabelled,
 } from './adapter.js';
 export { type Adapted, type AdapterData, fitAdapter, toProblem } from './fit-adapter.js';
+export { bda, jda, type KernelOptions, tca } from './kernel/distribution.js';
+export type { Backbone } from './neural/backbones.js';
+export {
+  adaProto,
+  type ComparisonOptions,
+  cmd,
+  deepCoral,
+  ganProto,
+  madaProto,
+  mmd,
+  nrcVat,
+} from './neural/comparisons.js';
 export { type DannOptions, dann, type SpadaOptions, spada } from './neural/methods.js';
 export { type NeuralMethod, neuralAdapter } from './neural/neural-adapter.js';
 export type { Assignment, PrototypeSettings } from './neural/prototypes.js';
@@ -23,14 +37,24 @@ export {
   pseudoLabelLoss,
 } from './neural/terms.js';
 export { CLASSIFIERS } from './restore.js';
+export { reverseValidation } from './reverse-validation.js';
 export * from './scene/index.js';
-export { type Evidence, type Scorer, type SelectionOptions, selectionScore } from './scores.js';
+export {
+  type Evidence,
+  entropyScore,
+  informationScore,
+  type Scorer,
+  type SelectionOptions,
+  selectionScore,
+} from './scores.js';
 export { nca, sourceOnly } from './statistical/baselines.js';
 export { classwiseAlignment } from './statistical/classwise.js';
+export { type CoralOptions, coral, ncoral } from './statistical/coral.js';
 export { type LinearState, linearClassifier } from './statistical/linear.js';
 export { logisticRegression } from './statistical/logistic.js';
 export {
   fitNovelty,
+  type NoveltyMeasure,
   type NoveltyModel,
   noveltyScorer,
   sourceDistances,

@@ -19,6 +19,16 @@ export function normalisedEntropy(probabilities: Float64Array): number {
   return total / Math.log(Math.max(probabilities.length, 2));
 }
 
+/** Confidence: minus the mean entropy, from -1 to 0. A model that is sure and wrong scores well. */
+export function entropyScore({ probabilities }: Pick<Evidence, 'probabilities'>): number {
+  return -mean(rowsOf(probabilities).map(normalisedEntropy));
+}
+
+/** Information maximisation: confident rows, and all classes in use. It assumes about equal shares. */
+export function informationScore({ probabilities }: Pick<Evidence, 'probabilities'>): number {
+  return normalisedEntropy(columnMeans(probabilities)) + entropyScore({ probabilities });
+}
+
 const lengthOf = (vector: Float64Array): number => Math.sqrt(dot(vector, vector)) || 1;
 
 /** `share` of the direction of `a`, and the rest of that of `b`. */
@@ -55,8 +65,7 @@ export function selectionScore({
         ? [dot(row, blended[k]) / lengthOf(row) / lengthOf(blended[k])]
         : [];
     });
-    const information =
-      normalisedEntropy(columnMeans(probabilities)) - mean(predictions.map(normalisedEntropy));
+    const information = informationScore({ probabilities });
     return (
       information +
       0.5 * (likeness.length > 0 ? mean(likeness) : 0) +

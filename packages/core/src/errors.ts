@@ -14,6 +14,7 @@ export type ShmErrorCode =
   | 'MODEL_ALTERED'
   | 'MODEL_TOO_NEW'
   | 'UNSUPPORTED_OP'
+  | 'UNREACHABLE'
   | 'DIVERGED'
   | 'ABORTED';
 

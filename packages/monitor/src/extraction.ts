@@ -17,6 +17,7 @@ const CHUNK_SAMPLES = 2 ** 18;
 /** A later candidate must beat an earlier one by this much held-out accuracy. */
 const MARGIN = 0.03;
 
+/** Records, and the state of each. */
 export interface Labelled<L extends Label> {
   readonly records: Records;
   readonly labels: ArrayLike<L>;

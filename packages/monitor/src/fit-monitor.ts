@@ -2,6 +2,7 @@ import {
   type Adapter,
   classwiseAlignment,
   fitNovelty,
+  type NoveltyMeasure,
   type NoveltyModel,
   type Problem,
   sourceDistances,
@@ -27,11 +28,12 @@ import { chooseFeatures, extractRows, type Labelled } from './extraction.js';
 import { alwaysFlat, checkUsable } from './faults.js';
 import type { FeatureExtractor } from './features.js';
 import { createMonitor, type Monitor } from './monitor.js';
+import { poolSources } from './sources.js';
 
 /** The records to fit on, and the few choices there are. */
 export interface MonitorOptions<L extends Label> extends FitOptions {
-  /** Labelled, from the condition you know. Without it, `healthy` alone gives a detector. */
-  readonly source?: { readonly records: Records; readonly labels: ArrayLike<L> };
+  /** Labelled, from the condition you know, or a list from several. Without it, `healthy` alone gives a detector. */
+  readonly source?: Labelled<L> | readonly Labelled<L>[];
   /** Unlabelled, from the new condition. */
   readonly target?: { readonly records: Records; readonly labels?: never };
   /** A few records known to be healthy in the new condition, and the source's label for that state. */
@@ -42,6 +44,8 @@ export interface MonitorOptions<L extends Label> extends FitOptions {
   readonly features?: FeatureExtractor;
   /** The share of healthy records that may be called novel. Default 0.001. */
   readonly falseAlarmRate?: number;
+  /** How distance from healthy is measured. Default `mahalanobis`. */
+  readonly novelty?: NoveltyMeasure;
 }
 
 interface Prepared {
@@ -54,7 +58,10 @@ interface Prepared {
 function checkOptions<L extends Label>(
   options: MonitorOptions<L>,
 ): { source: Labelled<L>; flatChannels: number[] } {
-  const { source, target, healthy } = options ?? {};
+  const { target, healthy } = options ?? {};
+  const source = Array.isArray(options?.source)
+    ? poolSources<L>(options.source)
+    : (options?.source as Labelled<L> | undefined);
   if (!source && !healthy)
     throw invalidArgument('source', source, '{ records, labels }, unless healthy is given');
   if (healthy) checkLabel('healthy.label', healthy.label);
@@ -118,7 +125,7 @@ export async function fitMonitors<L extends Label>(
 
   const prepare = async (stretch: number): Promise<Prepared> => {
     const features = stretched && stretch !== 1 ? stretched(stretch) : chosen.features;
-    const { problem } = options.source
+    const { problem: fresh } = options.source
       ? toProblem({
           source: known,
           target:
@@ -130,10 +137,12 @@ export async function fitMonitors<L extends Label>(
           },
         })
       : { problem: bare };
+    // The same source object lets its model be fitted once.
+    const problem = { ...fresh, source: bare.source };
     return {
       features,
       problem,
-      noveltyModel: fitNovelty(problem, falseAlarmRate, random.fork('novelty')),
+      noveltyModel: fitNovelty(problem, falseAlarmRate, random.fork('novelty'), options.novelty),
     };
   };
   const prepared = new Map<number, Prepared>();
@@ -142,7 +151,11 @@ export async function fitMonitors<L extends Label>(
     const stretch = adapter.compensate ? found : 1;
     if (!prepared.has(stretch)) prepared.set(stretch, await prepare(stretch));
     const { problem, ...parts } = prepared.get(stretch) as Prepared;
-    const { classifier, summary, trace } = await adapter.fit(problem, { seed, signal, onProgress });
+    const { classifier, summary, evidence, trace } = await adapter.fit(problem, {
+      seed,
+      signal,
+      onProgress,
+    });
     const description = options.source
       ? { method: adapter.name, summary: describeStretch(stretch) + summary }
       : {
@@ -158,6 +171,7 @@ export async function fitMonitors<L extends Label>(
         layout: layoutOf(source.records),
         flatChannels,
         classifier,
+        evidence,
         trace,
       }),
     );

@@ -1,4 +1,5 @@
 export * from './channels/index.js';
+export type { Labelled } from './extraction.js';
 export { alwaysFlat, type Fault, findFaults } from './faults.js';
 export {
   type FeatureExtractor,
@@ -12,3 +13,4 @@ export * from './long-term/index.js';
 export { type Monitor, type MonitorParts, type Prediction, UNKNOWN } from './monitor.js';
 export { decodeMonitor, encodeMonitor, type Restorers } from './storage.js';
 export * from './streaming/index.js';
+export { type SpadaConfiguration, spadaSetup, spadaTrial } from './tuning/spada-trial.js';

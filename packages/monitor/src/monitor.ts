@@ -1,4 +1,4 @@
-import { type Classifier, type NoveltyModel, noveltyScorer } from '@shm/adapt';
+import { type Choice, type Classifier, type NoveltyModel, noveltyScorer } from '@shm/adapt';
 import {
   argmax,
   checkLayout,
@@ -47,6 +47,8 @@ export interface MonitorParts<L extends Label> {
   readonly method: string;
   /** What the adapter did, and why. */
   readonly summary: string;
+  /** The class shares found, and the candidates weighed, where the adapter chose between some. */
+  readonly evidence?: Choice;
   /** From a neural adapter. It is not saved. */
   readonly trace?: TrainingTrace;
 }

@@ -15,7 +15,8 @@ type Stored<L extends Label> = Omit<MonitorParts<L>, 'features' | 'classifier' |
 
 /** A monitor as the bytes of a model file: all that a prediction needs, and no code. */
 export function encodeMonitor<L extends Label>(monitor: Monitor<L>): Uint8Array {
-  const { classes, healthyLabel, layout, flatChannels, noveltyModel, method, summary } = monitor;
+  const { classes, healthyLabel, layout, flatChannels, noveltyModel, method, summary, evidence } =
+    monitor;
   const [features, classifier] = [monitor.features, monitor.classifier].map(({ kind, state }) => ({
     kind,
     state,
@@ -28,6 +29,7 @@ export function encodeMonitor<L extends Label>(monitor: Monitor<L>): Uint8Array 
     noveltyModel,
     method,
     summary,
+    evidence,
     features,
     classifier,
   } satisfies Stored<L>;

@@ -14,6 +14,7 @@ import {
   type Variables,
 } from '@shm/nn';
 import type { Classifier } from '../adapter.js';
+import { type Backbone, createBackbone } from './backbones.js';
 
 /** The sizes of a network. */
 export type Architecture = {
@@ -22,7 +23,11 @@ export type Architecture = {
   readonly hidden: readonly number[];
   readonly classes: number;
   readonly dropout: number;
+  /** In place of the dense layers. */
+  readonly backbone?: Backbone;
 };
+
+export const HEAD = 'head';
 
 export interface Network {
   /** Eq. 11: features to latent space. */
@@ -32,17 +37,25 @@ export interface Network {
   readonly forward: Forward;
 }
 
-export function createNetwork({ inputs, hidden, classes, dropout: rate }: Architecture): Network {
+export function createNetwork({
+  inputs,
+  hidden,
+  classes,
+  dropout: rate,
+  backbone,
+}: Architecture): Network {
   const widths = [inputs, ...hidden];
-  const extractor = sequential(
-    ...range(hidden.length).flatMap((i) => [
-      dense(`dense${i}`, widths[i], widths[i + 1], { bias: false }),
-      batchNorm(`norm${i}`, widths[i + 1]),
-      relu,
-      dropout(rate),
-    ]),
-  );
-  const head = dense('head', widths[hidden.length], classes);
+  const extractor = backbone
+    ? createBackbone(backbone, inputs, widths[hidden.length], rate)
+    : sequential(
+        ...range(hidden.length).flatMap((i) => [
+          dense(`dense${i}`, widths[i], widths[i + 1], { bias: false }),
+          batchNorm(`norm${i}`, widths[i + 1]),
+          relu,
+          dropout(rate),
+        ]),
+      );
+  const head = dense(HEAD, widths[hidden.length], classes);
   const forward: Forward = (x, pass) => {
     const latent = extractor.apply(x, pass);
     return { latent, logits: head.apply(latent, pass) };

@@ -72,7 +72,11 @@ async function fit(
   const unlabelled = required(problem, 'target', method.name);
   checkInteger(`the number of classes for ${method.name}`, classCount, 2);
   const random = createRandom(options.seed);
-  const scaling = scalingOf(stackRows(problem.source.features, unlabelled.features));
+  const pooled = scalingOf(stackRows(problem.source.features, unlabelled.features));
+  // A backbone scales each signal itself; scaling sample by sample would bend the waveform.
+  const scaling = settings.backbone
+    ? { mean: pooled.mean.fill(0), scale: pooled.scale.fill(1) }
+    : pooled;
   const source = { ...problem.source, features: standardise(problem.source.features, scaling) };
   const target = standardise(unlabelled.features, scaling);
   const [adapted, ...subsets] = method.selection
@@ -84,6 +88,7 @@ async function fit(
     hidden,
     classes: classCount,
     dropout: settings.dropout,
+    backbone: settings.backbone,
   };
   const network = createNetwork(architecture);
   const sizes = { latent: hidden[hidden.length - 1], classes: classCount };

@@ -1,5 +1,6 @@
 import { checkInteger, checkNumber, checkPositive, invalidArgument } from '@shm/core';
 import { type Engine, type Optimiser, rmsprop } from '@shm/nn';
+import type { Backbone } from './backbones.js';
 import type { PrototypeSettings } from './prototypes.js';
 
 /** Settings that the neural adapters share. The defaults lie within Table 3 of the SPADA paper. */
@@ -14,6 +15,8 @@ export interface NeuralOptions extends Partial<PrototypeSettings> {
   readonly optimiser?: Optimiser;
   /** The widths of the extractor's layers; the last is the latent space. Default `[128, 64]`. */
   readonly hidden?: readonly number[];
+  /** Learns from raw samples in place of the dense layers; the last of `hidden` stays the latent width. */
+  readonly backbone?: Backbone;
   /** Default 0.2. */
   readonly dropout?: number;
   /** The ramp is `2 / (1 + exp(-steepness × progress)) - 1`. Default 10. */
@@ -24,8 +27,8 @@ export interface NeuralOptions extends Partial<PrototypeSettings> {
   readonly engine?: Engine;
 }
 
-export type NeuralSettings = Required<Omit<NeuralOptions, 'engine'>> &
-  Pick<NeuralOptions, 'engine'>;
+export type NeuralSettings = Required<Omit<NeuralOptions, 'engine' | 'backbone'>> &
+  Pick<NeuralOptions, 'engine' | 'backbone'>;
 
 export function neuralSettings(options: NeuralOptions): NeuralSettings {
   const epochs = checkInteger('epochs', options.epochs ?? 300, 1);
@@ -49,5 +52,6 @@ export function neuralSettings(options: NeuralOptions): NeuralSettings {
     temperature: checkPositive('temperature', options.temperature ?? 1.2),
     prototypeMomentum: checkNumber('prototypeMomentum', options.prototypeMomentum ?? 0.9, 0, 1),
     engine: options.engine,
+    backbone: options.backbone,
   };
 }

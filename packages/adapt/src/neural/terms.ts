@@ -4,6 +4,7 @@ import {
   cosineSimilarity,
   crossEntropy,
   dense,
+  type Layer,
   type Module,
   type Pass,
   relu,
@@ -63,19 +64,27 @@ export function pseudoLabelLoss(weight: number): LossTerm {
   return { name: 'pseudoLabel', weight, build: () => ({ loss }) };
 }
 
+export function createDiscriminator(inputs: number, outputs: number): Layer {
+  return sequential(dense('domain0', inputs, 64), relu, dense('domain1', 64, outputs));
+}
+
+/** A column: 0 for the source's half of the batch, and 1 for the target's. */
+export function domainTargets({ shape }: tf.Tensor): tf.Tensor {
+  return tf.concat([tf.zeros([shape[0] / 2, 1]), tf.ones([shape[0] / 2, 1])]);
+}
+
 /** Eq. 19: a domain discriminator behind a gradient reversal. */
 export function adversarialLoss(weight: number): LossTerm {
   return {
     name: 'adversarial',
     weight,
     build({ latent: width }): BuiltTerm {
-      const discriminator = sequential(dense('domain0', width, 64), relu, dense('domain1', 64, 1));
+      const discriminator = createDiscriminator(width, 1);
       return {
         initialise: discriminator.initialise,
         loss({ latent, ramp, pass }: AdaptationBatch): tf.Tensor {
-          const half = [latent.shape[0] / 2, 1];
           const logits = discriminator.apply(reverseGradient(latent, ramp), pass);
-          return tf.mean(binaryCrossEntropy(logits, tf.concat([tf.zeros(half), tf.ones(half)])));
+          return tf.mean(binaryCrossEntropy(logits, domainTargets(latent)));
         },
       };
     },

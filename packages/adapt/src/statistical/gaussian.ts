@@ -27,11 +27,17 @@ export function residualsOf(rows: Matrix, classes: readonly number[], means: Mat
   return mapMatrix(rows, (value, r, c) => value - means.data[classes[r] * means.columns + c]);
 }
 
+const fitted = new WeakMap<Classified, GaussianClasses>();
+
+/** The model of `source`, fitted once however many steps of a fit ask for it. */
+export function fitGaussianClasses(source: Classified, classCount: number): GaussianClasses {
+  const model = fitted.get(source) ?? estimate(source, classCount);
+  fitted.set(source, model);
+  return model;
+}
+
 /** Scales each feature by its spread within classes, so that shrinkage treats all features alike. */
-export function fitGaussianClasses(
-  { features, classes }: Classified,
-  classCount: number,
-): GaussianClasses {
+function estimate({ features, classes }: Classified, classCount: number): GaussianClasses {
   const overall = scalingOf(features);
   const residuals = residualsOf(features, classes, groupMeans(features, classes, classCount));
   const within = columnMeans(mapMatrix(residuals, (value) => value * value));

@@ -19,7 +19,7 @@ import { linearScores } from './linear.js';
 /** The source's classes, moved to where the target's rows are. */
 export interface Mixture {
   readonly means: Matrix;
-  readonly shares: Float64Array;
+
   /** The likeliest class of each row. */
   readonly assigned: readonly number[];
   /** The mean log-likelihood of a row, up to a constant. */
@@ -98,18 +98,24 @@ export async function balancedStart(problem: MixtureProblem): Promise<Matrix> {
   return means;
 }
 
-/** Gaussian EM with the covariance fixed and the class shares free. */
-export async function fitMixture(problem: MixtureProblem, start: Matrix): Promise<Mixture> {
+/** Gaussian EM with the covariance fixed and the class shares free, but for those of `absent`. */
+export async function fitMixture(
+  problem: MixtureProblem,
+  start: Matrix,
+  absent: ReadonlySet<number> = new Set(),
+): Promise<Mixture> {
   const columns = transpose(problem.rows);
   let means = start;
-  let shares: Float64Array = new Float64Array(means.rows).fill(1 / means.rows);
+  let shares: Float64Array = new Float64Array(means.rows).map((_, k) =>
+    absent.has(k) ? 0 : 1 / means.rows,
+  );
   let scores = scoresOf(problem, means, shares);
   let memberships = softmaxRows(scores);
   for (let round = 0, moved = true; moved && round < ROUNDS; round++) {
     const previous = memberships;
     means = meansFrom(problem, columns, previous);
-    shares = columnMeans(previous).map(
-      (share) => (share * previous.rows + 1) / (previous.rows + previous.columns),
+    shares = columnMeans(previous).map((share, k) =>
+      absent.has(k) ? 0 : (share * previous.rows + 1) / (previous.rows + previous.columns),
     );
     scores = scoresOf(problem, means, shares);
     memberships = softmaxRows(scores);
@@ -120,8 +126,5 @@ export async function fitMixture(problem: MixtureProblem, start: Matrix): Promis
   const likelihood = mean(
     assigned.map((k, row) => rowOf(scores, row)[k] - Math.log(rowOf(memberships, row)[k])),
   );
-  return { means, shares, assigned, likelihood };
+  return { means, assigned, likelihood };
 }
-
-/** How many times `balancedStart` and two `fitMixture` runs can pause. */
-export const MAX_PAUSES: number = COOLING_ROUNDS + 2 * ROUNDS;

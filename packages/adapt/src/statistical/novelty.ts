@@ -1,19 +1,24 @@
 import {
   argmaxRows,
+  checkChoice,
   checkNumber,
   columnMeans,
+  dot,
   type Matrix,
   mean,
   type Random,
+  range,
   rowOf,
   ShmError,
   selectRows,
   standardDeviation,
   standardise,
   studentQuantile,
+  sum,
   toMatrix,
 } from '@shm/core';
-import type { Problem } from '../adapter.js';
+import type { Classified, Problem } from '../adapter.js';
+import { leadingAxes } from './axes.js';
 import { rowsOfClass } from './baselines.js';
 import {
   discriminantOf,
@@ -21,13 +26,17 @@ import {
   type GaussianClasses,
   residualsOf,
 } from './gaussian.js';
+import { allowFor } from './healthy.js';
 import { linearScores } from './linear.js';
 import { squaredLengths } from './precision.js';
 import { crossValidate, foldsOf } from './validation.js';
 
+/** `mahalanobis` uses a shrunk covariance. `pca` is the length of what the leading components leave. */
+export type NoveltyMeasure = 'mahalanobis' | 'pca';
+
 /** Measures how far rows are from what is known. Plain data. */
 export type NoveltyModel = GaussianClasses & {
-  /** The Mahalanobis distance that scores 1. */
+  /** The distance that scores 1. */
   readonly threshold: number;
 };
 
@@ -59,26 +68,55 @@ function centredOn(model: GaussianClasses, features: Matrix): GaussianClasses {
   return { ...model, means: toMatrix([columnMeans(standardise(features, model.scaling))]) };
 }
 
+const MAX_COMPONENTS = 20;
+const EXPLAINED = 0.9;
+
+/** `model`, measuring only what lies outside the principal components of its rows' residuals. */
+function withPcaResidual(
+  model: GaussianClasses,
+  { features, classes }: Classified,
+): GaussianClasses {
+  const residuals = residualsOf(standardise(features, model.scaling), classes, model.means);
+  const { directions, energies } = leadingAxes(
+    residuals,
+    Math.min(MAX_COMPONENTS, Math.floor(Math.min(residuals.columns, residuals.rows) / 2)),
+  );
+  const kept = range(energies.length).filter(
+    (i) => sum(energies.slice(0, i)) < EXPLAINED * dot(residuals.data, residuals.data),
+  );
+  return { ...model, precision: { identity: 1, weight: -1, factor: selectRows(directions, kept) } };
+}
+
 /**
  * Fits a novelty score whose threshold is set on held-out recordings. With `healthy`, it measures
- * distance from those rows; without, from the nearest source class. The covariance is the source's.
+ * distance from those rows; without, from the nearest source class. The covariance is the source's, widened by the healthy rows' own spread.
  */
 export function fitNovelty(
   { source, healthy, classCount }: Problem,
   falseAlarmRate: number,
   random: Random,
+  measure: NoveltyMeasure = 'mahalanobis',
 ): NoveltyModel {
   checkNumber('falseAlarmRate', falseAlarmRate, 1e-9, 0.5);
-  const model = fitGaussianClasses(source, classCount);
-  const fromSource = [...crossValidate(source, classCount, random)].flatMap(
-    ({ model: other, held }) =>
+  checkChoice('novelty', measure, ['mahalanobis', 'pca']);
+  const modelOf = (rows: Classified): GaussianClasses =>
+    measure === 'pca'
+      ? withPcaResidual(fitGaussianClasses(rows, classCount), rows)
+      : fitGaussianClasses(rows, classCount);
+  const model = modelOf(source);
+  // With no other source, the model holds the healthy rows' spread already.
+  const around = (rows: Matrix): GaussianClasses =>
+    centredOn(healthy?.features === source.features ? model : allowFor(model, rows), rows);
+  const fromSource = [...crossValidate(source, classCount, random)]
+    .map(({ rest, held }) => ({ other: modelOf(rest), held }))
+    .flatMap(({ other, held }) =>
       healthy
         ? distances(
             { ...other, means: toMatrix([rowOf(other.means, healthy.class)]) },
             rowsOfClass(held, healthy.class),
           )
         : distances(other, held.features),
-  );
+    );
   if (!healthy)
     return {
       ...model,
@@ -86,10 +124,7 @@ export function fitNovelty(
     };
 
   const fromHealthy = foldsOf(healthy, undefined, random).flatMap(({ train, test }) =>
-    distances(
-      centredOn(model, selectRows(healthy.features, train)),
-      selectRows(healthy.features, test),
-    ),
+    distances(around(selectRows(healthy.features, train)), selectRows(healthy.features, test)),
   );
   // The centre is known only as well as the healthy rows tell it.
   const uncertainty = Math.sqrt(1 + 1 / healthy.features.rows);
@@ -97,7 +132,7 @@ export function fitNovelty(
     uncertainty * limitOf(fromSource, falseAlarmRate),
     limitOf(fromHealthy, falseAlarmRate),
   );
-  if (threshold > 0) return { ...centredOn(model, healthy.features), threshold };
+  if (threshold > 0) return { ...around(healthy.features), threshold };
   throw new ShmError(
     'NOT_ENOUGH_DATA',
     `healthy has ${healthy.features.rows} record(s); a novelty threshold needs at least 3 that differ`,

@@ -1,15 +1,6 @@
 import { multiplyTransposed } from '@shm/compute';
-import {
-  createMatrix,
-  dot,
-  type Matrix,
-  mapMatrix,
-  range,
-  rowOf,
-  rowsOf,
-  sum,
-  transpose,
-} from '@shm/core';
+import { createMatrix, dot, type Matrix, mapMatrix, rowsOf, sum, transpose } from '@shm/core';
+import { multiply } from './axes.js';
 
 /**
  * An inverse covariance as `identity × I + weight × FᵀF`. `F` has no more rows than there were
@@ -19,28 +10,33 @@ export type Precision = {
   readonly identity: number;
   readonly weight: number;
   readonly factor: Matrix;
+  /** `G`, where `GᵀG` is taken away as well. */
+  readonly relief?: Matrix;
 };
 
 // Features are standardised, so these only matter when every class has one row, or no spread.
 const MIN_SHRINKAGE = 1e-4;
 const MIN_VARIANCE = 1e-8;
 
-/** Overwrites `b` with `L⁻¹ b`, where `L Lᵀ` is the Cholesky form of `symmetric`. */
-function whiten(symmetric: Matrix, b: Matrix): Matrix {
+/** `L⁻¹`, where `L Lᵀ` is the Cholesky form of `symmetric`, which it overwrites. */
+function whitener(symmetric: Matrix): Matrix {
   const lower = rowsOf(symmetric);
-  const solved = rowsOf(b);
+  const inverse = createMatrix(symmetric.rows, symmetric.rows);
+  const solved = rowsOf(inverse);
+  const heads = lower.map((row, i) => row.subarray(0, i));
   for (const [i, row] of lower.entries()) {
     const target = solved[i];
+    target[i] = 1;
     for (let j = 0; j < i; j++) {
-      const factor = (row[j] - dot(lower[j].subarray(0, j), row)) / lower[j][j];
+      const factor = (row[j] - dot(heads[j], row)) / lower[j][j];
       row[j] = factor;
       const earlier = solved[j];
-      for (let c = 0; c < target.length; c++) target[c] -= factor * earlier[c];
+      for (let c = 0; c <= j; c++) target[c] -= factor * earlier[c];
     }
-    row[i] = Math.sqrt(row[i] - dot(row.subarray(0, i), row));
-    for (let c = 0; c < target.length; c++) target[c] /= row[i];
+    row[i] = Math.sqrt(row[i] - dot(heads[i], row));
+    for (let c = 0; c <= i; c++) target[c] /= row[i];
   }
-  return b;
+  return inverse;
 }
 
 /** The inverse of the Ledoit-Wolf shrunk covariance of `residuals`, which are already centred. */
@@ -49,7 +45,6 @@ export function shrunkPrecision(residuals: Matrix): Precision {
   const wide = rows < columns;
   const short = wide ? residuals : transpose(residuals);
   const gram = multiplyTransposed(short, short);
-
   const squares = rowsOf(residuals).map((row) => dot(row, row));
   const variance = sum(squares) / rows / columns;
   const energy = dot(gram.data, gram.data) / rows ** 2;
@@ -58,41 +53,52 @@ export function shrunkPrecision(residuals: Matrix): Precision {
   const shrinkage = structure > noise ? Math.max(noise / structure, MIN_SHRINKAGE) : 1;
   const ridge = shrinkage * Math.max(variance, MIN_VARIANCE);
   const share = (1 - shrinkage) / rows;
-
-  const shrunk = mapMatrix(gram, (value, i, j) => share * value + (i === j ? ridge : 0));
+  const factor = whitener(mapMatrix(gram, (value, i, j) => share * value + (i === j ? ridge : 0)));
   // Woodbury's identity.
-  if (wide)
-    return {
-      identity: 1 / ridge,
-      weight: -share / ridge,
-      factor: whiten(
-        shrunk,
-        mapMatrix(residuals, (value) => value),
-      ),
-    };
-  const identity = createMatrix(columns, columns);
-  for (const i of range(columns)) rowOf(identity, i)[i] = 1;
-  return { identity: 0, weight: 1, factor: whiten(shrunk, identity) };
+  return wide
+    ? { identity: 1 / ridge, weight: -share / ridge, factor: multiply(factor, residuals) }
+    : { identity: 0, weight: 1, factor };
+}
+
+/** The precision of the covariance plus `DᵀD`, by Woodbury's identity. */
+export function widenPrecision(precision: Precision, deviations: Matrix): Precision {
+  const weighted = applyPrecision(precision, deviations);
+  const inner = mapMatrix(
+    multiplyTransposed(weighted, deviations),
+    (value, i, j) => value + Number(i === j),
+  );
+  return { ...precision, relief: multiply(whitener(inner), weighted) };
+}
+
+const transposes = new WeakMap<Matrix, Matrix>();
+
+function termsOf({ weight, factor, relief }: Precision): [number, Matrix][] {
+  return relief
+    ? [
+        [weight, factor],
+        [-1, relief],
+      ]
+    : [[weight, factor]];
 }
 
 /** `Σ⁻¹ v` for every row `v`. */
-export function applyPrecision({ identity, weight, factor }: Precision, vectors: Matrix): Matrix {
-  const projected = multiplyTransposed(vectors, factor);
-  const result = mapMatrix(vectors, (value) => identity * value);
-  const basis = rowsOf(factor);
-  for (const [r, target] of rowsOf(result).entries()) {
-    for (const [i, direction] of basis.entries()) {
-      const amount = weight * projected.data[r * factor.rows + i];
-      for (let c = 0; c < target.length; c++) target[c] += amount * direction[c];
-    }
+export function applyPrecision(precision: Precision, vectors: Matrix): Matrix {
+  const result = mapMatrix(vectors, (value) => precision.identity * value);
+  for (const [weight, factor] of termsOf(precision)) {
+    const columns = transposes.get(factor) ?? transpose(factor);
+    transposes.set(factor, columns);
+    const { data } = multiplyTransposed(multiplyTransposed(vectors, factor), columns);
+    for (let i = 0; i < data.length; i++) result.data[i] += weight * data[i];
   }
   return result;
 }
 
 /** The squared Mahalanobis length `vᵀ Σ⁻¹ v` of every row `v`. */
-export function squaredLengths({ identity, weight, factor }: Precision, vectors: Matrix): number[] {
-  return rowsOf(multiplyTransposed(vectors, factor)).map((projected, r) => {
-    const vector = rowOf(vectors, r);
-    return Math.max(identity * dot(vector, vector) + weight * dot(projected, projected), 0);
-  });
+export function squaredLengths(precision: Precision, vectors: Matrix): number[] {
+  const terms = termsOf(precision).map(([weight, factor]) =>
+    rowsOf(multiplyTransposed(vectors, factor)).map((row) => weight * dot(row, row)),
+  );
+  return rowsOf(vectors).map((vector, r) =>
+    Math.max(precision.identity * dot(vector, vector) + sum(terms.map((term) => term[r])), 0),
+  );
 }

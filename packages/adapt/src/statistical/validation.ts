@@ -8,7 +8,7 @@ import {
   selectRows,
 } from '@shm/core';
 import type { Classified, Problem, Unlabelled } from '../adapter.js';
-import { discriminantOf, fitGaussianClasses, type GaussianClasses } from './gaussian.js';
+import { discriminantOf, fitGaussianClasses } from './gaussian.js';
 import { linearClassifier } from './linear.js';
 
 const FOLDS = 5;
@@ -21,29 +21,30 @@ export function foldsOf(
   return foldsByRecording(provenance ?? { count: features.rows }, classes, FOLDS, random);
 }
 
-/** For each fold of the source: a model of the other rows, and the rows held out. */
+/** For each fold of the source: the other rows, and the rows held out. */
 export function* crossValidate(
   source: Classified,
   classCount: number,
   random: Random,
-): Generator<{ model: GaussianClasses; held: Classified }> {
+): Generator<{ rest: Classified; held: Classified }> {
   const part = (rows: readonly number[]): Classified => ({
     features: selectRows(source.features, rows),
     classes: pick(source.classes, rows),
   });
   for (const { train, test } of foldsOf(source, source.classes, random)) {
     const rest = part(train);
-    if (new Set(rest.classes).size === classCount)
-      yield { model: fitGaussianClasses(rest, classCount), held: part(test) };
+    if (new Set(rest.classes).size === classCount) yield { rest, held: part(test) };
   }
 }
 
 /** The accuracy of source only on held-out source recordings; NaN if nothing can be held out. */
 export function heldOutAccuracy({ source, classCount }: Problem, random: Random): number {
-  const hits = [...crossValidate(source, classCount, random)].flatMap(({ model, held }) =>
-    argmaxRows(linearClassifier(discriminantOf(model)).probabilities(held.features)).map((k, i) =>
-      Number(k === held.classes[i]),
-    ),
+  const hits = [...crossValidate(source, classCount, random)].flatMap(({ rest, held }) =>
+    argmaxRows(
+      linearClassifier(discriminantOf(fitGaussianClasses(rest, classCount))).probabilities(
+        held.features,
+      ),
+    ).map((k, i) => Number(k === held.classes[i])),
   );
   return mean(hits);
 }

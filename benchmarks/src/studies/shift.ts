@@ -1,0 +1,169 @@
+import { type Labelled } from './labelled.js';
+import { sourceOnly } from '@shm/adapt';
+import { mean, range, windowRecords } from '@shm/core';
+import { fitMonitor, type Monitor } from '@shm/monitor';
+import { BLADE_STATES, BLADE_TEMPERATURES, simulateBlade } from '@shm/sim';
+import { cached } from './cache.js';
+import { PAIRS, readLoad } from './cwru.js';
+import { bladeWindows, join } from './labelled.js';
+import { MIXES, type Outcome, type Shift, SIZES, tryMixes } from './mixes.js';
+import { remembering } from './remember.js';
+import { each, type Row, SEEDS, type Study, summarise } from './study.js';
+
+const BLADE_PAIRS = [
+  [20, -15],
+  [20, 40],
+  [-15, 30],
+  [40, 0],
+  [20, 10],
+];
+const METHODS = ['default', 'source only'];
+
+export function bladeShift([from, to]: readonly number[], seed: number): Shift {
+  return {
+    source: bladeWindows(8192, 5, { temperature: from, seed }),
+    pool: bladeWindows(8192, 40, { temperature: to, recordings: 10, seed }),
+    test: bladeWindows(8192, 4, { temperature: to, recordings: 3, seed: seed + 1000 }),
+  };
+}
+
+async function bearingShift(folder: string, [from, to]: readonly number[]): Promise<Shift> {
+  const [{ fit }, { records, test }] = [await readLoad(folder, from), await readLoad(folder, to)];
+  // 400 overlapping windows, all within the 25 that the protocol gives to adaptation.
+  const pool = windowRecords(records, { length: 2048, hop: 123, count: 400 });
+  const [source, drawn, held] = [fit, pool, test].map((windows) => ({
+    records: windows,
+    labels: windows.parent,
+  }));
+  return { source, pool: drawn, test: held };
+}
+
+function rowsOf(data: string, bySeed: readonly Outcome[][]): Row[] {
+  const compare = (
+    name: string,
+    value: (outcomes: readonly Outcome[], m: number) => number,
+    slack?: number,
+  ): Row[] => {
+    const values = METHODS.map((_, m) => bySeed.map((outcomes) => value(outcomes, m)));
+    return METHODS.map((method, m) =>
+      summarise(
+        `shift ${data}, ${name}`,
+        method,
+        values[m],
+        m === 0 && slack !== undefined ? { goal: mean(values[1]) - slack } : {},
+      ),
+    );
+  };
+  const worst = (outcomes: readonly Outcome[]): Outcome =>
+    outcomes.toSorted((a, b) => a.accuracy[0] - a.accuracy[1] - (b.accuracy[0] - b.accuracy[1]))[0];
+  return [
+    ...Object.keys(MIXES).flatMap((mix) =>
+      SIZES.flatMap((size) =>
+        compare(
+          `${mix}, ${size} rows`,
+          (outcomes, m) =>
+            mean(
+              outcomes
+                .filter((outcome) => outcome.mix === mix && outcome.size === size)
+                .map(({ accuracy }) => accuracy[m]),
+            ),
+          0.01,
+        ),
+      ),
+    ),
+    ...(data === 'blade'
+      ? compare(
+          'records that are not damage called healthy',
+          (outcomes, m) => 1 - mean(outcomes.map(({ missed }) => missed[m])),
+          0,
+        )
+      : []),
+    ...METHODS.map((method, m) =>
+      summarise(`shift ${data}, the one target worst for the default`, method, [
+        worst(bySeed.flat()).accuracy[m],
+      ]),
+    ),
+  ];
+}
+
+/** The shares of healthy records left quiet and of damaged ones flagged: with a monitor for each temperature, then one for all. */
+export async function knownHealthy(seed: number): Promise<number[]> {
+  const source = bladeWindows(39_200, 5, { temperature: 20, seed });
+  const features = remembering(
+    (await fitMonitor({ source, adapter: sourceOnly(), seed })).features,
+  );
+  const measure = (
+    temperature: number,
+    states: typeof BLADE_STATES,
+    recordings: number,
+    offset: number,
+  ): Labelled =>
+    simulateBlade({ temperature, states, recordings, length: 39_200, seed: seed + offset });
+  const fit = ({ records }: Labelled): Promise<Monitor> =>
+    fitMonitor({ source, healthy: { records, label: 'healthy' }, features, seed });
+  const forAll = await fit(
+    join(range(10).map((i) => measure(-15 + (55 * i) / 9, ['healthy'], 1, 2000))),
+  );
+  const rates = await each(BLADE_TEMPERATURES, async (temperature) => {
+    const sets = [
+      measure(temperature, ['healthy'], 25, 3000),
+      measure(temperature, BLADE_STATES.slice(1), 1, 3000),
+    ];
+    return [await fit(measure(temperature, ['healthy'], 10, 2000)), forAll].flatMap((monitor) =>
+      sets.map(({ records }, damaged) =>
+        mean(
+          monitor
+            .predict(records)
+            .labels.map((label) => Number(Number(label !== 'healthy') === damaged)),
+        ),
+      ),
+    );
+  });
+  return range(4).map((figure) => mean(rates.map((rate) => rate[figure])));
+}
+
+async function run({ folder, full }: Parameters<Study['run']>[0]): Promise<Row[]> {
+  const sweep = (
+    data: string,
+    pairs: readonly number[][],
+    open: (pair: readonly number[], seed: number) => Shift | Promise<Shift>,
+  ): Promise<Outcome[][]> =>
+    each(SEEDS, async (seed) => {
+      const own = pairs.filter((_, p) => full || p % SEEDS.length === seed);
+      return (
+        await each(own, (pair) =>
+          cached(`shift ${data} ${pair}, seed ${seed}`, async () =>
+            tryMixes(await open(pair, seed), seed),
+          ),
+        )
+      ).flat();
+    });
+  const bearings = await sweep('CWRU', PAIRS, (pair) => bearingShift(folder, pair));
+  const blades = await sweep('blade', BLADE_PAIRS, bladeShift);
+  const alarms = await each(SEEDS, (seed) =>
+    cached(`shift known healthy, seed ${seed}`, () => knownHealthy(seed)),
+  );
+  const figures = ['at each temperature', 'over all temperatures'].flatMap((place) => [
+    [`shift blade, 300 healthy with no alarm, 10 known ${place}`, 0.99] as const,
+    [`shift blade, damaged flagged, 10 known ${place}`, 0.95] as const,
+  ]);
+  return [
+    ...rowsOf('CWRU', bearings),
+    ...rowsOf('blade', blades),
+    ...figures.map(([name, goal], f) =>
+      summarise(
+        name,
+        'default',
+        alarms.map((rates) => rates[f]),
+        { goal },
+      ),
+    ),
+  ];
+}
+
+export const shift: Study = {
+  description:
+    'Measured (CWRU) and simulated (blade): the defaults on targets with uneven class shares',
+  data: 'cwru',
+  run,
+};

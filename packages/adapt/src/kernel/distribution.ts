@@ -1,0 +1,172 @@
+import { multiplyTransposed } from '@shm/compute';
+import {
+  argmaxRows,
+  checkInteger,
+  checkNumber,
+  checkPositive,
+  type FitOptions,
+  type Matrix,
+  mapMatrix,
+  quantile,
+  range,
+  reportProgress,
+  ShmError,
+  scalingOf,
+  selectRows,
+  stackRows,
+  standardise,
+  toMatrix,
+} from '@shm/core';
+import type { Adaptation, Adapter, Problem } from '../adapter.js';
+import { required } from '../fit-adapter.js';
+import { applyPower, axesOf, centred, leadingAxes } from '../statistical/axes.js';
+import { gaussianKernel, kernelClassifier, nearness, squaredDistances } from './classifier.js';
+
+/** Settings of {@link tca}, {@link jda} and {@link bda}. */
+export interface KernelOptions {
+  /** The dimensions kept. Default: one fewer than the classes, and at least 2. */
+  readonly components?: number;
+  /** The penalty on the projection's size. Default 0.1. */
+  readonly regularisation?: number;
+  /** Rounds of pseudo-labelling, for JDA and BDA. Default 5. */
+  readonly rounds?: number;
+  /** Scale each feature by the source's spread first. Default true. */
+  readonly standardise?: boolean;
+}
+
+interface Method extends KernelOptions {
+  readonly name: string;
+  /** The weight of the class-wise discrepancies; the marginal one has the rest. */
+  readonly balance: number;
+  /** Weighs each class by its share of either domain. */
+  readonly byShare?: boolean;
+}
+
+const MAX_ROWS = 8000;
+
+/** Rows `e` such that the discrepancy matrix is the sum of `e eᵀ`. */
+function contrastsOf(
+  { balance, byShare }: Method,
+  source: readonly number[],
+  guessed: readonly number[],
+  classCount: number,
+): Matrix {
+  const side = (members: readonly boolean[], sign: number): number[] => {
+    const count = members.filter(Boolean).length;
+    return members.map((member) =>
+      member ? (sign * (byShare ? Math.sqrt(count / members.length) : 1)) / count : 0,
+    );
+  };
+  const contrast = (weight: number, left: boolean[], right: boolean[]): number[] => [
+    ...side(left, Math.sqrt(weight)),
+    ...side(right, -Math.sqrt(weight)),
+  ];
+  return toMatrix([
+    contrast(
+      1 - balance,
+      source.map(() => true),
+      guessed.map(() => true),
+    ),
+    ...range(classCount)
+      .filter((k) => guessed.includes(k))
+      .map((k) =>
+        contrast(
+          balance,
+          source.map((c) => c === k),
+          guessed.map((c) => c === k),
+        ),
+      ),
+  ]);
+}
+
+/** The components of unit variance that keep the most variance for the least discrepancy. */
+function project(kernel: Matrix, contrasts: Matrix, ridge: number, count: number): Matrix {
+  const penalty = axesOf(multiplyTransposed(contrasts, kernel));
+  const { directions, energies } = leadingAxes(
+    centred(applyPower(kernel, penalty, ridge, -0.5)),
+    count,
+  );
+  return mapMatrix(
+    applyPower(directions, penalty, ridge, -0.5),
+    (value, i) => value * Math.sqrt(kernel.rows / energies[i]),
+  );
+}
+
+async function fit(method: Method, problem: Problem, options: FitOptions): Promise<Adaptation> {
+  const { source, classCount } = problem;
+  const target = required(problem, 'target', method.name).features;
+  if (source.features.rows + target.rows > MAX_ROWS) {
+    throw new ShmError(
+      'LIMIT_EXCEEDED',
+      `${method.name} takes ${MAX_ROWS} source and target rows together; got ${source.features.rows + target.rows}`,
+    );
+  }
+  const own = scalingOf(source.features);
+  const scaling = method.standardise === false ? { ...own, scale: own.scale.map(() => 1) } : own;
+  const anchors = standardise(stackRows(source.features, target), scaling);
+  const distances = squaredDistances(anchors, anchors);
+  const variance =
+    quantile(
+      distances.data.filter((square) => square > 0),
+      0.5,
+    ) / 2 || 1;
+  const kernel = gaussianKernel(distances, variance);
+  const {
+    components = Math.max(classCount - 1, 2),
+    regularisation = 0.1,
+    rounds: total = 5,
+  } = method;
+  const parts = (rows: Matrix): Matrix[] =>
+    [range(source.features.rows), range(rows.rows).slice(source.features.rows)].map((indices) =>
+      selectRows(rows, indices),
+    );
+  const knownAs = (points: Matrix): Parameters<typeof nearness>[0] => ({
+    points,
+    classes: source.classes,
+    classCount,
+  });
+  let [points, unlabelled] = parts(anchors);
+  for (let done = 1; ; done++) {
+    const guessed = argmaxRows(nearness(knownAs(points), unlabelled));
+    const projection = project(
+      kernel,
+      contrastsOf(method, source.classes, guessed, classCount),
+      regularisation,
+      components,
+    );
+    [points, unlabelled] = parts(multiplyTransposed(kernel, projection));
+    await reportProgress(options, { stage: 'aligning', done, total });
+    if (done < total) continue;
+    return {
+      classifier: kernelClassifier({ ...knownAs(points), scaling, anchors, variance, projection }),
+      summary: `${method.name} found ${projection.rows} shared components in ${total} round(s); the nearest source record decides.`,
+    };
+  }
+}
+
+function kernelAdapter(method: Method): Adapter {
+  checkInteger('components', method.components ?? 1, 1);
+  checkInteger('rounds', method.rounds ?? 1, 1);
+  checkPositive('regularisation', method.regularisation ?? 1);
+  checkNumber('balance', method.balance, 0, 1);
+  return { name: method.name, fit: (problem, options) => fit(method, problem, options) };
+}
+
+/** Transfer component analysis: it matches the domains as wholes, so it needs the source's class shares. */
+export function tca(options: Omit<KernelOptions, 'rounds'> = {}): Adapter {
+  return kernelAdapter({ ...options, name: 'TCA', balance: 0, rounds: 1 });
+}
+
+/** Joint distribution adaptation: TCA, with each class matched too through pseudo-labels. */
+export function jda(options: KernelOptions = {}): Adapter {
+  return kernelAdapter({ ...options, name: 'JDA', balance: 0.5 });
+}
+
+/**
+ * Balanced distribution adaptation, with classes weighted by their shares.
+ *
+ * @param options `balance`, μ, is the weight of the classes against the whole. Default 0.5.
+ */
+export function bda(options: KernelOptions & { readonly balance?: number } = {}): Adapter {
+  return kernelAdapter({ ...options, name: 'BDA', balance: options.balance ?? 0.5, byShare: true });
+}

@@ -1,0 +1,88 @@
+import { multiplyTransposed } from '@shm/compute';
+import {
+  columnMeans,
+  createMatrix,
+  createRandom,
+  dot,
+  type Matrix,
+  mapMatrix,
+  range,
+  rowsOf,
+  transpose,
+} from '@shm/core';
+import { EigenvalueDecomposition } from 'ml-matrix';
+
+/** Orthonormal directions as rows, and the sum of squares along each, largest first. */
+export type Axes = { readonly directions: Matrix; readonly energies: readonly number[] };
+
+export const multiply = (a: Matrix, b: Matrix): Matrix => multiplyTransposed(a, transpose(b));
+
+export function centred(rows: Matrix): Matrix {
+  const centre = columnMeans(rows);
+  return mapMatrix(rows, (value, _, c) => value - centre[c]);
+}
+
+/** Every direction in which `rows` has energy, from the smaller of its two Gram matrices. */
+export function axesOf(rows: Matrix): Axes {
+  const wide = rows.rows < rows.columns;
+  const short = wide ? rows : transpose(rows);
+  const { realEigenvalues, eigenvectorMatrix } = new EigenvalueDecomposition(
+    rowsOf(multiplyTransposed(short, short)),
+    { assumeSymmetric: true },
+  );
+  const kept = range(short.rows)
+    .reverse()
+    .filter((i) => realEigenvalues[i] > 1e-12 * realEigenvalues[short.rows - 1]);
+  const energies = kept.map((i) => realEigenvalues[i]);
+  const vectors = mapMatrix(
+    createMatrix(kept.length, short.rows),
+    (_, r, c) => eigenvectorMatrix.get(c, kept[r]) / (wide ? Math.sqrt(energies[r]) : 1),
+  );
+  return { energies, directions: wide ? multiply(vectors, rows) : vectors };
+}
+
+function orthonormalise(basis: Matrix): Matrix {
+  const vectors = rowsOf(basis);
+  for (const [i, vector] of vectors.entries()) {
+    // Twice, as once leaves a vector that was nearly dependent far from orthogonal.
+    for (const earlier of [...vectors.slice(0, i), ...vectors.slice(0, i)]) {
+      const share = dot(vector, earlier);
+      for (let c = 0; c < vector.length; c++) vector[c] -= share * earlier[c];
+    }
+    const length = Math.sqrt(dot(vector, vector)) || 1;
+    for (let c = 0; c < vector.length; c++) vector[c] /= length;
+  }
+  return basis;
+}
+
+/** The first `count` of {@link axesOf}, by subspace iteration. */
+export function leadingAxes(rows: Matrix, count: number): Axes {
+  const [random, columns] = [createRandom(), transpose(rows)];
+  let basis = mapMatrix(
+    createMatrix(Math.min(count + 10, rows.rows, rows.columns), rows.columns),
+    () => random.normal(),
+  );
+  for (const _ of range(8))
+    basis = orthonormalise(multiplyTransposed(multiplyTransposed(basis, rows), columns));
+  const { directions, energies } = axesOf(multiplyTransposed(rows, basis));
+  const kept = { ...directions, rows: Math.min(count, directions.rows) };
+  return { directions: multiply(kept, basis), energies: energies.slice(0, count) };
+}
+
+/** Each row times `(ridge × I + the scatter that axes describes) ** power`. */
+export function applyPower(
+  vectors: Matrix,
+  { directions, energies }: Axes,
+  ridge: number,
+  power: number,
+): Matrix {
+  const along = mapMatrix(
+    multiplyTransposed(vectors, directions),
+    (value, _, i) => value * ((energies[i] + ridge) ** power - ridge ** power),
+  );
+  const change = multiply(along, directions);
+  return mapMatrix(
+    vectors,
+    (value, r, c) => value * ridge ** power + change.data[r * vectors.columns + c],
+  );
+}

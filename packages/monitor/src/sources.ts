@@ -1,0 +1,34 @@
+import {
+  checkInteger,
+  checkLayout,
+  checkLength,
+  checkRecords,
+  concatRecords,
+  type Label,
+  layoutOf,
+  range,
+} from '@shm/core';
+import type { Labelled } from './extraction.js';
+
+/** Several conditions as one source. What differs between them becomes spread within each class. */
+export function poolSources<L extends Label>(sources: readonly Labelled<L>[]): Labelled<L> {
+  checkInteger('the number of sources', sources.length, 1);
+  const sets = sources.map(({ records, labels }, i) => {
+    checkLayout(
+      `source[${i}].records`,
+      records,
+      layoutOf(checkRecords('source[0].records', sources[0].records)),
+      'source[0]',
+    );
+    checkLength(`source[${i}].labels`, labels, records.data.shape[0], 'record');
+    // Two conditions may number their recordings alike.
+    return {
+      ...records,
+      recording: range(labels.length).map((row) => `${i}: ${records.recording?.[row] ?? row}`),
+    };
+  });
+  return {
+    records: concatRecords(sets),
+    labels: sources.flatMap(({ labels }) => Array.from(labels)),
+  };
+}

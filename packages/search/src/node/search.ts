@@ -1,0 +1,36 @@
+import { runSearch, type SearchOptions, type SearchResult } from '../run.js';
+import type { Configuration, Space } from '../space.js';
+import { openJournal } from './journal.js';
+import { onQueue, type QueueOptions } from './queue.js';
+import { onThreads, openTrialFile } from './trial-file.js';
+
+/** Options of {@link search}. With `redis`, trials go to the workers there. */
+export interface NodeSearchOptions<S extends Space>
+  extends SearchOptions<S>,
+    Partial<QueueOptions> {
+  /** A file that records each finished trial. A search that finds it goes on from there. */
+  readonly journal?: string;
+  /** Threads on this machine. Default: one for each core. */
+  readonly threads?: number;
+}
+
+/**
+ * Random search on worker threads, or on many machines.
+ *
+ * @param trial A JavaScript module whose default export is a `TrialFunction`. Each thread loads it once.
+ * @example
+ * const { best } = await search('trial.mjs', { space: SPADA_SPACE, configurations: 100, journal: 'search.jsonl' });
+ */
+export async function search<const S extends Space>(
+  trial: string | URL,
+  options: NodeSearchOptions<S>,
+): Promise<SearchResult<Configuration<S>>> {
+  const { redis, patience, threads } = options;
+  const file = await openTrialFile(trial);
+  const journal =
+    options.journal === undefined ? undefined : await openJournal(options.journal, file.digest);
+  return runSearch(
+    redis === undefined ? onThreads(file, threads) : await onQueue(file, { redis, patience }),
+    { ...options, journal },
+  );
+}
