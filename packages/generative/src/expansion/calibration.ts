@@ -1,4 +1,4 @@
-import { groupBy, mean, quantile, ShmError, sum } from '@shm/core';
+import { columnMeans, groupBy, mean, quantile, ShmError, sum, toMatrix } from '@shm/core';
 import { gaussianSmooth } from '@shm/dsp';
 import type { Domain, Example, Pools } from './examples.js';
 import { fitShift, type Profile, profileOf, type Shift } from './shift.js';
@@ -29,6 +29,21 @@ function typicalStretch({ stretch }: Shift, healthy: Profile): number {
   return sum(stretch.map((value, k) => weights[k] * Math.abs(value))) / sum(weights);
 }
 
+/**
+ * What of a gain carries over to other states: the excitation's colour, which all channels share, and
+ * a still broader one for each sensor. The detail belongs to the healthy state's troughs.
+ */
+function broadColour(gain: Profile): Profile {
+  const shared = columnMeans(toMatrix(gain));
+  const excitation = gaussianSmooth(shared, { sigma: shared.length / 14 });
+  return gain.map((logs) => {
+    const own = logs.map((value, k) => value - shared[k]);
+    return gaussianSmooth(own, { sigma: shared.length / 4 }).map(
+      (value, k) => value + excitation[k],
+    );
+  });
+}
+
 export function calibrate(pools: Pools, grid: SpectrumGrid): Calibration {
   const domain =
     pools.simulatedHealthy.length + pools.simulatedDamage.length > 0 ? 'simulated' : 'measured';
@@ -52,8 +67,7 @@ export function calibrate(pools: Pools, grid: SpectrumGrid): Calibration {
   return {
     domain,
     healthy,
-    // Only the broad colour carries over to other states; the detail belongs to the healthy one's troughs.
-    gap: { stretch, gain: gain.map((logs) => gaussianSmooth(logs, { sigma: grid.bins / 14 })) },
+    gap: { stretch, gain: broadColour(gain) },
     floors: structure.map((logs) => quantile(logs, 0.03)),
     damages,
     faintest: stretches.length > 0 ? quantile(stretches, 0) : 0,

@@ -5,13 +5,13 @@ import { type SpectrumGrid, writeCentred } from './spectra.js';
 import { addScaled, addWander, Warp } from './warp.js';
 
 /** How often a damaged hybrid is made in each way. Varying the way keeps a network from learning its flaws. */
-const CHANCE = { furtherDamage: 0.7, modelRatios: 0.5, measuredCarrier: 0.3 };
+const CHANCE = { furtherDamage: 0.6, modelRatios: 0.8, measuredCarrier: 0.5 };
 /** Added damage is this much lighter or heavier than the model's, at most. */
 const SEVERITY_RANGE = 0.4;
 /** Random stretches, as shares of the faintest damage's: the less of a hybrid was measured, the more doubt. */
-const DOUBT = { measured: 0.06, modelled: 0.15, combined: 0.3 };
+const DOUBT = { measured: 0.06, modelled: 0.15, ratios: 0.22, combined: 0.6 };
 /** Random changes of log magnitude. */
-const [COLOUR_DOUBT, FLOOR_DOUBT] = [0.15, 0.25];
+const LEVEL_DOUBT = { excitation: 0.15, sensor: 0.05, noise: 0.25 };
 const NOISE_TABLE = 8192;
 const SILENCE = -100;
 
@@ -65,9 +65,12 @@ export class Transport {
     const recipe = this.choose(example, combine, random);
     this.move(recipe, random);
     if (recipe.donors.length > 0) this.borrowRatios(recipe, random);
+    const colour = this.scratch[0].fill(0);
+    addWander(colour, LEVEL_DOUBT.excitation, random);
     const isMeasured = example.domain === 'measured' && recipe.added.length === 0;
     for (const [c, row] of this.rows.entries()) {
-      addWander(row, COLOUR_DOUBT, random);
+      addScaled(row, colour, 1);
+      addWander(row, LEVEL_DOUBT.sensor, random);
       if (!isMeasured) this.addNoise(row, this.calibration.floors[c], random);
       writeCentred(row, spectrum, c * this.bins);
     }
@@ -138,12 +141,12 @@ export class Transport {
    * The ratio of two channels does not move with the resonances: it depends only on the parts beyond
    * them, so the changes that each damage makes to it add up at a fixed frequency.
    */
-  private borrowRatios({ carrier, donors, doubt }: Recipe, random: Random): void {
-    const { gap, healthy } = this.calibration;
+  private borrowRatios({ carrier, donors }: Recipe, random: Random): void {
+    const { gap, healthy, faintest } = this.calibration;
     const { bins, warp, rows } = this;
     const [from, to, level] = this.scratch;
     to.set(gap.stretch);
-    addWander(to, doubt, random);
+    addWander(to, DOUBT.ratios * faintest, random);
     warp.plan(from.fill(0), to);
     const { picks } = warp;
     const [before, after] = [level.fill(SILENCE), from.fill(SILENCE)];
@@ -167,7 +170,7 @@ export class Transport {
   private addNoise(row: Float64Array, floor: number, random: Random): void {
     const { noise } = this;
     const [level, start] = [
-      floor + FLOOR_DOUBT * random.normal(),
+      floor + LEVEL_DOUBT.noise * random.normal(),
       random.integer(NOISE_TABLE - row.length),
     ];
     for (let k = 0; k < row.length; k++) row[k] = larger(row[k], level + noise[start + k]);

@@ -1,4 +1,5 @@
 import {
+  checkChoice,
   checkInteger,
   checkNumber,
   checkPositive,
@@ -6,7 +7,7 @@ import {
   range,
   ShmError,
 } from '@shm/core';
-import type { HybridDatabase, HybridOptions } from '@shm/generative';
+import type { Expansion, HybridDatabase, HybridOptions } from '@shm/generative';
 import type { TrainOptions } from '@shm/nn';
 import type { Architecture } from './network.js';
 import type { Alignment } from './objective.js';
@@ -20,7 +21,7 @@ export interface DetectorOptions
    * Default true; false gives the paper's single-channel networks.
    */
   readonly neighbours?: boolean;
-  /** Default: the paper's, `[128, 32, 16]` with the `product` and `sliding` expansions and `[64, 16]` otherwise. */
+  /** Default: `[64, 32, 16]` with `transport`. The paper's sizes otherwise: `[64, 16]` with no expansion, `[128, 32, 16]` with one. */
   readonly hidden?: readonly number[];
   /** After the last hidden layer. Default 0.1. */
   readonly dropout?: number;
@@ -32,7 +33,7 @@ export interface DetectorOptions
   readonly centralised?: boolean;
   /** Draws the two domains together in each network's last hidden layer, as CORAL and MMD do. */
   readonly alignment?: Alignment;
-  /** At most. Default 40. */
+  /** At most. Default 30. */
   readonly epochs?: number;
   /** Hybrids of each channel in an epoch. Default 8000. */
   readonly epochSize?: number;
@@ -44,6 +45,13 @@ export interface DetectorOptions
   readonly patience?: number;
 }
 
+const HIDDEN: Readonly<Record<Expansion, readonly number[]>> = {
+  transport: [64, 32, 16],
+  product: [128, 32, 16],
+  sliding: [128, 32, 16],
+  none: [64, 16],
+};
+
 /** Distillation grows with the square of the channels, and an alignment is compiled for each. */
 const MAX_COUPLED_CHANNELS = 64;
 
@@ -54,7 +62,9 @@ export function architectureOf(
   const { channelCount: channels } = layout;
   const hidden =
     options.hidden ??
-    (options.expansion === 'product' || options.expansion === 'sliding' ? [128, 32, 16] : [64, 16]);
+    HIDDEN[
+      checkChoice('expansion', options.expansion ?? 'transport', Object.keys(HIDDEN) as Expansion[])
+    ];
   if (!(hidden.length > 0)) throw invalidArgument('hidden', hidden, 'a list of at least one width');
   if (options.centralised && (options.distil || options.shareWeights))
     throw invalidArgument(
@@ -99,7 +109,7 @@ export function pacingOf(
   const batchSize = checkInteger('batchSize', options.batchSize ?? 32, 2, 4096);
   return {
     batchSize,
-    epochs: checkInteger('epochs', options.epochs ?? 40, 1),
+    epochs: checkInteger('epochs', options.epochs ?? 30, 1),
     stepsPerEpoch: Math.ceil(checkInteger('epochSize', options.epochSize ?? 8000, 1) / batchSize),
     learningRate: checkPositive('learningRate', options.learningRate ?? 0.002),
     patience: checkInteger('patience', options.patience ?? 5, 1),
