@@ -275,6 +275,9 @@ importers:
       h5wasm:
         specifier: ^0.10.3
         version: 0.10.3
+      luxon:
+        specifier: ^3.7.2
+        version: 3.7.2
       ndarray:
         specifier: ^1.0.19
         version: 1.1.1
@@ -285,6 +288,9 @@ importers:
         specifier: ^6.0.0
         version: 6.0.0
     devDependencies:
+      '@types/luxon':
+        specifier: ^3.7.1
+        version: 3.7.6
       '@types/papaparse':
         specifier: ^5.3.16
         version: 5.5.3
@@ -1044,6 +1050,9 @@ packages:
 
   '@types/long@4.0.2':
     resolution: {integrity: sha512-MqTGEo5bj5t157U6fA/BiDynNkn0YknVdh48CMPkTSpFTVmvao5UQmm7uEF6xBEo7qIMAlY/JSleYaE6VOdpaA==}
+
+  '@types/luxon@3.7.6':
+    resolution: {integrity: sha512-6KSjliQAXK8ZLgFQO4B7iE4Rpf/B3rItzCFuXezBY/XIAGxOdLd7vRNK9/StRPwiS/yJsVbB7HKpW46B8tcEuQ==}
 
   '@types/ndarray@1.1.0':
     resolution: {integrity: sha512-go+C6vHBUuO9jH6Tj6qEZ63JEGoMSxFdmd+6QAtthGD6xumBfIz3RbNDDs2aoRVLf9naH8lk5jnWy2UHHKgYQQ==}
@@ -2548,6 +2557,8 @@ snapshots:
       '@types/unist': 3.0.3
 
   '@types/long@4.0.2': {}
+
+  '@types/luxon@3.7.6': {}
 
   '@types/ndarray@1.1.0': {}
 

@@ -1,0 +1,127 @@
+import { checkChoice, describeValue, groupBy, mean, range } from '@shm/core';
+import { malformed } from '../bytes.js';
+import type { ReadOptions } from '../contents.js';
+import { type Decimal, isGap, parseNumber, splitCells } from '../text/cells.js';
+import { findDialect } from '../text/dialect.js';
+import { filledLines, readText } from '../text/lines.js';
+import { findClock, TIME_HEADING } from './clock.js';
+import { type ClockOptions, parseTimes, stampKind } from './times.js';
+
+/** Conditions as a logger measured them. */
+export interface ConditionLog {
+  /** Seconds since 1970, ascending. */
+  readonly time: readonly number[];
+  /** By heading, less any unit in brackets. NaN is a missing reading. */
+  readonly conditions: Readonly<Record<string, readonly number[]>>;
+}
+
+/** How to read a condition log. */
+export interface ConditionOptions extends ClockOptions, Pick<ReadOptions, 'delimiter' | 'decimal'> {
+  /** The conditions to keep. Default: every column of numbers but a row counter. */
+  readonly columns?: readonly string[];
+  /** Readings that mean "none". Default: -9999, -999, -999.9, -99.9 and 9999. */
+  readonly missing?: readonly number[];
+}
+
+const MISSING = [-9999, -999, -999.9, -99.9, 9999];
+const ROW_COUNTER = /^(|#|no?\.?|id|index|row|record|unnamed: 0)$/i;
+const STATED_ZONE = /\b(?:UTC|GMT)([-+]\d\d?(?::\d\d)?)?/i;
+
+const withoutUnit = (heading: string): string =>
+  heading.replace(/^#\s+/, '').replace(/(?<=\S)\s*[[(][^[\]()]*[\])]$/, '');
+
+function readingOf(cell: string, decimal: Decimal): number | undefined {
+  return /^-+$|^#[A-Z/0]+[!?]?$/.test(cell)
+    ? Number.NaN
+    : (parseNumber(cell, decimal) ?? parseNumber(cell.replace(/\s?(°[CF]?|%)$/, ''), decimal));
+}
+
+/**
+ * Reads a CSV log of temperature or other conditions, kept on its own clock. Its time may be one
+ * column or several, in any order of rows. Readings at one time are averaged.
+ * @throws `AMBIGUOUS_FILE` if day and month cannot be told apart, or the times have no zone.
+ * @example
+ * const log = await parseFile('weather.csv', (bytes) => parseConditions(bytes, { timeZone: 'Europe/Rome' }));
+ */
+export function parseConditions(bytes: Uint8Array, options: ConditionOptions = {}): ConditionLog {
+  const text = readText(bytes);
+  const { delimiter, decimal, kinds, preamble, firstRow } = findDialect(text, options);
+  const width = kinds.lastIndexOf('number') + 1;
+  const wide = preamble.filter(
+    (row) => row.length >= width && !row.some((cell) => stampKind(cell)),
+  );
+  // Loggers put rows of units and of processing under the names.
+  const headings =
+    wide.findLast((row) => row.some((cell) => TIME_HEADING.test(cell))) ?? wide.at(-1);
+  if (!headings)
+    throw malformed('it needs a header row that names its columns, such as "time,temperature"');
+  const names = headings.map(withoutUnit);
+  const clock = findClock(names, splitCells(firstRow.text, delimiter), decimal);
+  const rows = filledLines(text)
+    .filter(({ start, text: line }) => start >= firstRow.start && !/^#\s/.test(line))
+    .map(({ text: line, number }) => ({ number, cells: splitCells(line, delimiter) }))
+    // A repeated header, a footer and a row of totals have no digit where the time should be.
+    .filter(
+      ({ cells }) =>
+        /\d/.test(cells[clock.columns[0]] ?? '') &&
+        cells[clock.columns[0]] !== headings[clock.columns[0]],
+    );
+
+  const stated = STATED_ZONE.exec(clock.columns.map((c) => headings[c]).join(' '));
+  const timeZone = options.timeZone ?? (stated ? `UTC${stated[1] ?? ''}` : undefined);
+  const times = parseTimes(
+    rows.map(({ cells }) => clock.spell(cells)),
+    { ...options, timeZone },
+    (i) => `line ${rows[i].number}`,
+  );
+
+  const numeric = range(names.length).filter(
+    (c) =>
+      !clock.columns.includes(c) &&
+      names[c] &&
+      (kinds[c] === 'number' ||
+        (kinds[c] === 'empty' &&
+          rows.some(({ cells }) => Number.isFinite(readingOf(cells[c] ?? '', decimal))))),
+  );
+  const kept =
+    options.columns?.map(
+      (name, i) =>
+        numeric[
+          numeric
+            .map((c) => names[c])
+            .indexOf(
+              checkChoice(
+                `columns[${i}]`,
+                name,
+                numeric.map((c) => names[c]),
+              ),
+            )
+        ],
+    ) ?? numeric.filter((c) => !ROW_COUNTER.test(names[c]) && !TIME_HEADING.test(names[c]));
+  if (kept.length === 0) throw malformed('it has no column of numbers beside its time');
+  const { missing = MISSING } = options;
+  const instants = [...groupBy(range(rows.length), (i) => times[i])].sort(([a], [b]) => a - b);
+  const conditions = kept.map((c) => {
+    const readings = rows.map(({ cells, number }) => {
+      if (cells.slice(Math.max(names.length, kinds.length)).some((cell) => !isGap(cell)))
+        throw malformed(
+          `line ${number} has ${cells.length} columns, but the header has ${names.length}`,
+        );
+      const value = readingOf(cells[c] ?? '', decimal);
+      if (value === undefined)
+        throw malformed(
+          `line ${number} has ${describeValue(cells[c])} under ${describeValue(names[c])}, which is not a number`,
+        );
+      return missing.includes(value) ? Number.NaN : value;
+    });
+    // Two sensors of one name differ by their unit, or else by their place.
+    const isUnique = (list: readonly string[]): boolean =>
+      list.indexOf(list[c]) === list.lastIndexOf(list[c]);
+    const name = [names, headings].find(isUnique)?.[c] ?? `${names[c]} ${c + 1}`;
+    return [
+      name,
+      instants.map(([, members]) => mean(members.map((i) => readings[i]).filter(Number.isFinite))),
+    ] as const;
+  });
+  return { time: instants.map(([time]) => time), conditions: Object.fromEntries(conditions) };
+}
