@@ -105,6 +105,40 @@ importers:
         specifier: ^14.0.0
         version: 14.0.3
 
+  examples/browser:
+    dependencies:
+      '@shm/adapt':
+        specifier: workspace:^
+        version: link:../../packages/adapt
+      '@shm/core':
+        specifier: workspace:^
+        version: link:../../packages/core
+      '@shm/dsp':
+        specifier: workspace:^
+        version: link:../../packages/dsp
+      '@shm/interpret':
+        specifier: workspace:^
+        version: link:../../packages/interpret
+      '@shm/io':
+        specifier: workspace:^
+        version: link:../../packages/io
+      '@shm/monitor':
+        specifier: workspace:^
+        version: link:../../packages/monitor
+      '@shm/sim':
+        specifier: workspace:^
+        version: link:../../packages/sim
+      comlink:
+        specifier: ^4.4.2
+        version: 4.4.2
+    devDependencies:
+      playwright-core:
+        specifier: ^1.64.1
+        version: 1.66.1
+      vite:
+        specifier: ^8.4.6
+        version: 8.4.6(@types/node@20.19.43)(esbuild@0.27.7)(yaml@2.9.1)
+
   examples/diagnose:
     dependencies:
       '@shm/adapt':
@@ -1190,6 +1224,9 @@ packages:
     resolution: {integrity: sha512-rwHwUfXL40Chm1r08yrhU3qpUvdVlgkKNeyeGPOxnW8/SyVDvgRaed/Uz54AqWNaTCAThlj6QAs3TZcKI0xDEw==}
     engines: {node: '>=0.10.0'}
 
+  comlink@4.4.2:
+    resolution: {integrity: sha512-OxGdvBmJuNKSCMO4NTl1L47VRp6xn2wG4F/2hYzB6tiCb709otOxtEYCSvK80PtjODfXXZu8ds+Nw5kVCjqd2g==}
+
   commander@14.0.3:
     resolution: {integrity: sha512-H+y0Jo/T1RZ9qPP4Eh1pkcQcLRglraJaSLoyOtHxu6AapkjWVCy2Sit1QQ4x3Dng8qDlSsZEet7g5Pq06MvTgw==}
     engines: {node: '>=20'}
@@ -1668,6 +1705,11 @@ packages:
 
   pkg-types@1.3.1:
     resolution: {integrity: sha512-/Jm5M4RvtBFVkKWRu2BLUTNP8/M2a+UwuAX+ae4770q1qVGtfjG+WTCupoZixokjmHiry8uI+dlY8KXYV5HVVQ==}
+
+  playwright-core@1.66.1:
+    resolution: {integrity: sha512-lP5efAl+gYWinAxY57w9Nmrx84KG5xTxwNkMp+wygEFVXHLLjSIoVqRqW0DgJlLcTdr4qOKjyiyMb3tLHxJBAg==}
+    engines: {node: '>=20'}
+    hasBin: true
 
   postcss-load-config@6.0.1:
     resolution: {integrity: sha512-oPtTM4oerL+UXmx+93ytZVN82RrlY/wPUV8IeDxFrzIjXOLF1pN+EmKPLbubvKHT2HC20xXsCAH2Z+CKV6Oz/g==}
@@ -2685,6 +2727,8 @@ snapshots:
 
   cluster-key-slot@1.1.1: {}
 
+  comlink@4.4.2: {}
+
   commander@14.0.3: {}
 
   commander@4.1.1: {}
@@ -3123,6 +3167,8 @@ snapshots:
       confbox: 0.1.8
       mlly: 1.8.2
       pathe: 2.0.3
+
+  playwright-core@1.66.1: {}
 
   postcss-load-config@6.0.1(postcss@8.5.35)(yaml@2.9.1):
     dependencies:

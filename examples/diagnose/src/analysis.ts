@@ -1,32 +1,19 @@
 import { join } from 'node:path';
 import { type Adapter, sourceOnly } from '@shm/adapt';
+import { pick, type Records, range, splitByRecording } from '@shm/core';
 import {
-  argmax,
-  groupBy,
-  type Matrix,
-  pick,
-  type Records,
-  range,
-  selectRecords,
-  splitByRecording,
-} from '@shm/core';
-import {
-  type Comparison,
   describeComparison,
   percent,
   renderReport,
+  reviewTraining,
   scoreComparison,
 } from '@shm/interpret';
 import { writeAtomically } from '@shm/io/node';
-import { type FeatureExtractor, fitMonitors, type Monitor } from '@shm/monitor';
+import { fitMonitors, type Monitor } from '@shm/monitor';
 import { saveMonitor } from '@shm/monitor/node';
+import { examine, type Labelled, sampleTraining, subset } from './diagnostics.js';
+import { exemplarsPath, saveExemplars } from './exemplars.js';
 import { showProgress } from './progress.js';
-
-/** Windows, with the label of each where it is known. */
-export interface Labelled {
-  readonly records: Records;
-  readonly labels: readonly (string | null)[];
-}
 
 /** What to fit, and how to describe it. */
 export interface Job {
@@ -45,12 +32,6 @@ export interface OutputOptions {
   readonly json?: boolean;
 }
 
-const PLOTTED_PER_CLASS = 8;
-
-function subset({ records, labels }: Labelled, rows: readonly number[]): Labelled {
-  return { records: selectRecords(records, rows), labels: pick(labels, rows) };
-}
-
 /** Holds out 40% of the labelled recordings for scoring. Without any, every record is judged. */
 function holdOut(data: Labelled, seed: number): { fitted: Labelled; judged: Labelled } {
   const known = range(data.labels.length).filter((row) => data.labels[row] !== null);
@@ -66,43 +47,6 @@ function holdOut(data: Labelled, seed: number): { fitted: Labelled; judged: Labe
     fitted: subset(data, [...pick(known, train), ...unknown]),
     judged: subset(labelled, test),
   };
-}
-
-function compare(
-  monitors: readonly Monitor<string>[],
-  source: Labelled,
-  judged: Labelled,
-): Comparison {
-  const [{ features, classes }] = monitors;
-  const spaced = (rows: readonly number[]): number[] =>
-    rows.filter((_, i) => i % Math.ceil(rows.length / PLOTTED_PER_CLASS) === 0);
-  const shown = subset(
-    source,
-    [...groupBy(range(source.labels.length), (row) => source.labels[row]).values()].flatMap(spaced),
-  );
-  const sourceRows = (features.stretched?.(1) ?? features).extract(shown.records);
-  const extracted = new Map<FeatureExtractor, Matrix>();
-  const methods = monitors.map(
-    ({ method, summary, trace, classifier, decide, features: own }, i) => {
-      const judgedRows = extracted.get(own) ?? own.extract(judged.records);
-      extracted.set(own, judgedRows);
-      showProgress({ stage: 'scoring', done: i + 1, total: monitors.length });
-      const { labels, probabilities } = decide(judgedRows);
-      const embed = (rows: Matrix): Matrix => classifier.embed?.(rows) ?? rows;
-      return {
-        name: method,
-        summary,
-        trace,
-        predicted: labels,
-        source: {
-          points: embed(sourceRows),
-          classes: shown.labels.map((label) => classes.indexOf(label as string)),
-        },
-        target: { points: embed(judgedRows), classes: probabilities.map(argmax) },
-      };
-    },
-  );
-  return { classes, actual: judged.labels, methods };
 }
 
 /** Fits the job's methods beside source only, and writes the model, the report and the result. */
@@ -127,9 +71,10 @@ export async function analyse(job: Job, { seed, out, json }: OutputOptions): Pro
   const monitors = await fitOn(source, adapters);
   const [model] = source === job.source ? monitors : await fitOn(job.source, adapters.slice(0, 1));
 
-  const comparison = compare(
+  const training = sampleTraining(monitors[0], source, target ? fitted.records : healthy?.records);
+  const { comparison, reasons } = examine(
     monitors,
-    source,
+    training,
     fitted === job.source ? { ...judged, labels: judged.labels.map(() => null) } : judged,
   );
   const { length, channelCount, sampleRate } = model.layout;
@@ -143,16 +88,18 @@ export async function analyse(job: Job, { seed, out, json }: OutputOptions): Pro
     }),
     Seed: String(seed),
   };
-  const { verdict, sections } = describeComparison(comparison);
+  const { verdict, findings, sections } = describeComparison(comparison);
   const scores = scoreComparison(comparison);
   const files = {
     model: join(out, 'model.shm'),
+    exemplars: exemplarsPath(join(out, 'model.shm')),
     report: join(out, 'report.html'),
     result: join(out, 'result.json'),
   };
-  const methods = comparison.methods.map(({ name, summary }, i) => ({
+  const methods = comparison.methods.map(({ name, summary, trace }, i) => ({
     name,
     summary,
+    findings: trace && reviewTraining(trace, model.classes),
     ...scores?.[i],
   }));
   const result = JSON.stringify(
@@ -161,7 +108,18 @@ export async function analyse(job: Job, { seed, out, json }: OutputOptions): Pro
     2,
   );
   await saveMonitor(model, files.model);
-  await writeAtomically(files.report, renderReport({ title: job.title, verdict, facts, sections }));
+  await saveExemplars(training.all, model, files.model);
+  await writeAtomically(
+    files.report,
+    renderReport({
+      title: job.title,
+      verdict,
+      findings,
+      facts,
+      sections: [...sections, reasons],
+      signOff: true,
+    }),
+  );
   await writeAtomically(files.result, `${result}\n`);
 
   const lines = methods.map(
@@ -171,6 +129,13 @@ export async function analyse(job: Job, { seed, out, json }: OutputOptions): Pro
   console.log(
     json
       ? result
-      : [verdict, '', ...lines, '', `Wrote ${Object.values(files).join(', ')}`].join('\n'),
+      : [
+          verdict,
+          ...findings.map(({ text }) => `! ${text}`),
+          '',
+          ...lines,
+          '',
+          `Wrote ${Object.values(files).join(', ')}`,
+        ].join('\n'),
   );
 }

@@ -1,7 +1,8 @@
 import { classwiseAlignment, spada } from '@shm/adapt';
 import { pick, windowRecords } from '@shm/core';
 import { simulateBlade } from '@shm/sim';
-import { analyse, type Labelled, type OutputOptions } from './analysis.js';
+import { analyse, type OutputOptions } from './analysis.js';
+import type { Labelled } from './diagnostics.js';
 import { showProgress } from './progress.js';
 
 const WINDOW = 32_768;

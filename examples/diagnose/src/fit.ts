@@ -12,7 +12,8 @@ import {
   windowRecords,
 } from '@shm/core';
 import { alwaysFlat, findFaults } from '@shm/monitor';
-import { analyse, type Labelled, type OutputOptions } from './analysis.js';
+import { analyse, type OutputOptions } from './analysis.js';
+import type { Labelled } from './diagnostics.js';
 import { type FileOptions, readRecording } from './files.js';
 import { showProgress } from './progress.js';
 import { chooseConditions, type Entry, findName, readSheet } from './sheet.js';

@@ -77,7 +77,9 @@ the fit only through --healthy.`,
 withFileOptions(
   program
     .command('predict')
-    .description('decide the state of new files')
+    .description(
+      'decide the state of new files, and say why if model.exemplars.shm is beside the model',
+    )
     .argument('<files...>', 'recordings from the same sensors')
     .option('--model <file>', 'a model that fit wrote', 'out/model.shm'),
 ).action(async (files, options) => (await import('./predict.js')).predict(files, options));

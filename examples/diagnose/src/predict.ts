@@ -4,12 +4,16 @@ import {
   groupBy,
   type Label,
   quantile,
+  type Records,
   ShmError,
+  selectRecords,
   windowRecords,
 } from '@shm/core';
+import { type Exemplars, type Explanation, explainDecision } from '@shm/interpret';
 import type { Monitor } from '@shm/monitor';
 import { loadMonitor } from '@shm/monitor/node';
 import { explain } from './errors.js';
+import { loadExemplars } from './exemplars.js';
 import { type FileOptions, readRecording } from './files.js';
 import { showProgress } from './progress.js';
 
@@ -31,11 +35,29 @@ interface Decision {
     probabilities: Record<string, number>;
     novelty: number;
   }[];
+  /** For the first window with that label: the leading bands only, and the nearest records by name. */
+  readonly explanation?: Explanation;
   readonly error?: string;
+}
+
+const LEADING_BANDS = 10;
+
+function explainWindow(monitor: Monitor, training: Exemplars, window: Records): Explanation {
+  const { bands, nearest, ...rest } = explainDecision(
+    monitor,
+    monitor.features.extract(window).data,
+    { training },
+  );
+  return {
+    ...rest,
+    bands: bands.slice(0, LEADING_BANDS),
+    nearest: nearest.map((other) => ({ ...other, name: training.names[other.row] })),
+  };
 }
 
 async function decideFile(
   monitor: Monitor,
+  exemplars: Exemplars | undefined,
   file: string,
   options: PredictOptions,
 ): Promise<Decision> {
@@ -58,6 +80,9 @@ async function decideFile(
     label: winners[0],
     agreement: winners.length / usable.length,
     novelty: quantile(novelty.filter(Number.isFinite), 0.5),
+    explanation:
+      exemplars &&
+      explainWindow(monitor, exemplars, selectRecords(cut, [labels.indexOf(winners[0])])),
     windows: labels.map((label, i) => ({
       label,
       probabilities: Object.fromEntries(classes.map((name, k) => [name, probabilities[i][k]])),
@@ -66,22 +91,32 @@ async function decideFile(
   };
 }
 
-function describe({ file, label, agreement = 0, novelty = 0, windows = [] }: Decision): string {
+function describe({
+  file,
+  label,
+  agreement = 0,
+  novelty = 0,
+  windows = [],
+  explanation,
+}: Decision): string {
   const unusable = windows.filter((window) => window.label === null).length;
   const skipped = unusable > 0 ? `, ${unusable} more unusable` : '';
-  return `${file}: ${label} (${Math.round(100 * agreement)}% of ${windows.length - unusable} window(s)${skipped}; novelty ${novelty.toFixed(2)})`;
+  return `${file}: ${label} (${Math.round(100 * agreement)}% of ${windows.length - unusable} window(s)${skipped}; novelty ${novelty.toFixed(2)})${explanation ? `\n  ${explanation.text}` : ''}`;
 }
 
 /** Decides every file that it can; one that it cannot sets the exit code. */
 export async function predict(files: readonly string[], options: PredictOptions): Promise<void> {
   const monitor = await loadMonitor(options.model);
+  const exemplars = await loadExemplars(monitor, options.model);
   const decisions: Decision[] = [];
   for (const file of files) {
-    const decision = await decideFile(monitor, file, options).catch((error): Decision => {
-      if (!(error instanceof ShmError)) throw error;
-      process.exitCode = 1;
-      return { file, label: null, error: explain(error) };
-    });
+    const decision = await decideFile(monitor, exemplars, file, options).catch(
+      (error): Decision => {
+        if (!(error instanceof ShmError)) throw error;
+        process.exitCode = 1;
+        return { file, label: null, error: explain(error) };
+      },
+    );
     showProgress({ stage: 'deciding', done: decisions.push(decision), total: files.length });
   }
   for (const { error } of decisions) if (error) console.error(`error: ${error}`);

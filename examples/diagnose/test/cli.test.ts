@@ -42,7 +42,7 @@ test('fit scores held-out recordings, and predict decides new files of any forma
     { name: 'source only' },
   ]);
   expect(readFileSync(`${folder}/out/report.html`, 'utf8')).toMatch(
-    /Confusion matrix.*Latent space.*Prototype gaps/s,
+    /Confusion matrix.*Prototype gaps.*Latent space.*Evidence by sensor.*Signature/s,
   );
 
   write('swapped.csv', encodeCsv(selectChannels(record('loose', 1.05), ['b', 'a'])));
@@ -50,7 +50,14 @@ test('fit scores held-out recordings, and predict decides new files of any forma
   write('fast.npz', encodeNpz({ x: record('ok', 1.05).data, fs: 200 }));
   const { stdout, status } = run('predict', 'swapped.csv', 'fast.npz', 'new.npz', '--json');
   expect(JSON.parse(stdout)).toMatchObject([
-    { label: 'loose', agreement: 1 },
+    {
+      label: 'loose',
+      agreement: 1,
+      explanation: {
+        against: 'ok',
+        nearest: { 0: { name: expect.stringMatching(/loose \d.csv/) } },
+      },
+    },
     { label: null, error: expect.stringMatching(/fast.npz.*200 Hz/) },
     { label: 'ok' },
   ]);

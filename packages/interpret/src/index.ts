@@ -6,6 +6,7 @@ export {
   scoreComparison,
 } from './adaptation-report.js';
 export type { FeatureOrigin } from './explain/bands.js';
+export { type Exemplars, exemplarsOf, type TracedRows } from './explain/exemplars.js';
 export {
   type BandShare,
   type ExplainOptions,

@@ -1,0 +1,66 @@
+import { type FitOptions, type Records, reportProgress, ShmError } from '@shm/core';
+import { parseRecords } from '@shm/io';
+import type { Dataset, Recording } from './dataset.js';
+
+/** A file of the user's, and what they say it is. */
+export interface Upload extends Omit<Recording, 'records'> {
+  readonly file: File;
+}
+
+const MAX_BYTES = 2 ** 29;
+const LONGEST_BURST = 8192;
+
+/** Editing a label sends every file again. */
+let parsed = new Map<string, Records>();
+
+async function read(file: File, sampleRate?: number): Promise<Records> {
+  if (file.size > MAX_BYTES)
+    throw new ShmError('LIMIT_EXCEEDED', 'it is over 512 MB; use the command line for it');
+  const bytes = await file.arrayBuffer().catch(() => {
+    throw new ShmError('FILE_ACCESS', 'it is a folder, or it has changed since it was added');
+  });
+  return parseRecords(bytes, { sampleRate });
+}
+
+/** The library's message, in the words of this page. */
+function reword({ message }: ShmError): string {
+  return message
+    .replace('give sampleRate', 'enter its sample rate above')
+    .replace('the sampleRate option', 'the field above');
+}
+
+/** The files that can be read, and for each upload a summary or else what is wrong with it. */
+export async function readUploads(
+  uploads: readonly Upload[],
+  sampleRate: number | undefined,
+  options: FitOptions,
+): Promise<{ dataset: Dataset; notes: { ok: boolean; text: string }[] }> {
+  const kept = new Map<string, Records>();
+  const recordings: Recording[] = [];
+  const notes = [];
+  for (const [done, { file, ...upload }] of uploads.entries()) {
+    await reportProgress(options, { stage: 'reading', done, total: uploads.length });
+    const key = JSON.stringify([upload.name, file.size, file.lastModified, sampleRate]);
+    try {
+      const records = parsed.get(key) ?? (await read(file, sampleRate));
+      kept.set(key, records);
+      recordings.push({ ...upload, records });
+      const [, channels, samples] = records.data.shape;
+      notes.push({
+        ok: true,
+        text: `${channels} × ${samples} samples at ${Number(records.sampleRate.toPrecision(6))} Hz`,
+      });
+    } catch (error) {
+      if (!(error instanceof ShmError)) throw error;
+      notes.push({ ok: false, text: `Left out: ${reword(error)}` });
+    }
+  }
+  parsed = kept;
+  const shortest = Math.min(...recordings.map(({ records }) => records.data.shape[2]));
+  const window =
+    shortest > LONGEST_BURST ? 2 ** Math.min(Math.floor(Math.log2(shortest)) - 3, 15) : shortest;
+  return {
+    dataset: { description: `${recordings.length} of your files`, recordings, window },
+    notes,
+  };
+}

@@ -1,0 +1,112 @@
+import { classwiseAlignment, dann, sourceOnly, spada } from '@shm/adapt';
+import {
+  type FitOptions,
+  pick,
+  range,
+  reportProgress,
+  ShmError,
+  selectRecords,
+  splitByRecording,
+} from '@shm/core';
+import {
+  describeComparison,
+  type Exemplars,
+  exemplarsOf,
+  outcomeOf,
+  type Report,
+} from '@shm/interpret';
+import { fitMonitors, type Monitor } from '@shm/monitor';
+import { type Dataset, type Labelled, usableWindows } from './dataset.js';
+
+const ADAPTERS = { auto: classwiseAlignment, spada, dann };
+
+export type Method = keyof typeof ADAPTERS;
+
+/** A model. One from a file comes without the rest. */
+export interface Fitted {
+  readonly monitor: Monitor;
+  readonly report?: Report;
+  readonly exemplars?: Exemplars;
+}
+
+/** If every window has a label, holds 40% of the recordings out to judge by. */
+function holdOut(data: Labelled): { fitted: Labelled; judged: Labelled; isScored: boolean } {
+  const { records, labels } = data;
+  const { train, test } = splitByRecording(records, { labels, testFraction: 0.4 });
+  if (labels.includes('') || test.length === 0)
+    return { fitted: data, judged: data, isScored: false };
+  const [fitted, judged] = [train, test].map((rows) => ({
+    records: selectRecords(records, rows),
+    labels: pick(labels, rows),
+  }));
+  return { fitted, judged, isScored: true };
+}
+
+function labelledSource(dataset: Dataset): Labelled {
+  const unlabelled = dataset.recordings.find(({ role, label }) => role === 'source' && !label);
+  if (unlabelled)
+    throw new ShmError(
+      'INVALID_ARGUMENT',
+      `${unlabelled.name} is of the known condition, so it needs a state`,
+    );
+  const source = usableWindows(dataset, 'source');
+  if (source && new Set(source.labels).size > 1) return source;
+  throw new ShmError(
+    'NOT_ENOUGH_DATA',
+    'A fit needs files of the known condition in at least two states',
+  );
+}
+
+/** Fits `method` beside a baseline without adaptation, and reports on both. */
+export async function fit(dataset: Dataset, method: Method, options: FitOptions): Promise<Fitted> {
+  const known = labelledSource(dataset);
+  const fresh = usableWindows(dataset, 'target');
+  if (!fresh && method !== 'auto')
+    throw new ShmError(
+      'NOT_ENOUGH_DATA',
+      'This method needs files of the new condition; add some, or choose Automatic',
+    );
+  const { fitted, judged, isScored } = holdOut(fresh ?? known);
+  const [source, target] = fresh ? [known, fitted.records] : [fitted];
+  const monitors = await fitMonitors([ADAPTERS[method](), ...(target ? [sourceOnly()] : [])], {
+    ...options,
+    source,
+    target: target && { records: target },
+  });
+  const [monitor] = monitors;
+  const { features, classes } = monitor;
+
+  const step = (done: number): Promise<void> =>
+    reportProgress(options, { stage: 'diagnosing', done, total: monitors.length + 2 });
+  await step(0);
+  const rows = {
+    ...source.records,
+    labels: source.labels,
+    features: (features.stretched?.(1) ?? features).extract(source.records),
+  };
+  const exemplars = exemplarsOf(
+    monitor,
+    rows,
+    target && { ...target, features: features.extract(target) },
+  );
+  const methods = [];
+  for (const i of range(monitors.length)) {
+    await step(i + 1);
+    methods.push(outcomeOf(monitors[i], rows, monitors[i].features.extract(judged.records)));
+  }
+  await step(monitors.length + 1);
+  const report = {
+    title: `Diagnosis of ${dataset.description}`,
+    facts: {
+      Features: features.description,
+      Windows: `${source.labels.length} labelled, and ${target?.data.shape[0] ?? 'none'} of the new condition`,
+    },
+    signOff: true,
+    ...describeComparison({
+      classes,
+      methods,
+      actual: judged.labels.map((label) => (isScored ? label : null)),
+    }),
+  };
+  return { monitor, report, exemplars };
+}

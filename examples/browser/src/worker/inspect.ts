@@ -1,0 +1,71 @@
+import { argmax, groupBy, rowOf, ShmError, selectRecords } from '@shm/core';
+import { welch } from '@shm/dsp';
+import {
+  describeExplanation,
+  explainDecision,
+  type Plot,
+  renderReport,
+  spectrumPlot,
+  waveformPlot,
+} from '@shm/interpret';
+import { encodeTable } from '@shm/io';
+import type { Monitor } from '@shm/monitor';
+import { type Recording, windowsOf } from './dataset.js';
+import type { Fitted } from './fit.js';
+
+export function signalPlots({ records: all }: Recording): Plot[] {
+  const records = selectRecords(all, [0]);
+  const { data, channels, units } = records;
+  const unit = new Set(units).size === 1 ? units?.[0] : undefined;
+  const hasSpectrum = data.shape[2] >= 8 && data.data.every(Number.isFinite);
+  const segmentLength = Math.min(data.shape[2], 2048);
+  return [
+    waveformPlot(records),
+    ...(hasSpectrum
+      ? [spectrumPlot(welch(records, { segmentLength }), { names: channels, unit })]
+      : []),
+  ];
+}
+
+/** A page on the decision for one recording, with its reasons if the model was fitted here. */
+export function explanationPage({ monitor, exemplars }: Fitted, recording: Recording): string {
+  const windows = windowsOf(recording, monitor.layout, 'the model');
+  const { labels } = monitor.predict(windows);
+  const votes = [
+    ...groupBy(
+      labels.filter((label) => label !== null),
+      (label) => label,
+    ).values(),
+  ];
+  if (votes.length === 0)
+    throw new ShmError(
+      'NOT_ENOUGH_DATA',
+      `${recording.name} has a gap or a dead sensor in every window`,
+    );
+  const winners = votes[argmax(votes.map(({ length }) => length))];
+  const row = rowOf(
+    monitor.features.extract(selectRecords(windows, [labels.indexOf(winners[0])])),
+    0,
+  );
+  return renderReport({
+    title: recording.name,
+    verdict: `Decided as “${winners[0]}” in ${winners.length} of ${labels.length} window(s).${exemplars ? '' : ' A model file holds no training records to explain that by.'}`,
+    sections: exemplars
+      ? [describeExplanation(explainDecision(monitor, row, { training: exemplars }), exemplars)]
+      : [],
+  });
+}
+
+/** The decision on every window, as CSV. */
+export function decisionTable(monitor: Monitor, recordings: readonly Recording[]): string {
+  const rows = recordings.flatMap((recording) => {
+    const { labels, novelty } = monitor.predict(windowsOf(recording, monitor.layout, 'the model'));
+    return labels.map((label, i) => [
+      recording.name,
+      i + 1,
+      label,
+      label === null ? null : novelty[i],
+    ]);
+  });
+  return encodeTable([['recording', 'window', 'decision', 'novelty'], ...rows]);
+}

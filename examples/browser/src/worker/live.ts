@@ -1,0 +1,46 @@
+import { concatRecords, groupBy, type Label, selectRecords } from '@shm/core';
+import { waveformPlot } from '@shm/interpret';
+import { createStreamer, type Monitor } from '@shm/monitor';
+import { type Dataset, type Recording, windowsOf } from './dataset.js';
+
+/** What the monitor made of the latest window. */
+export interface Tick {
+  readonly label: Label | null;
+  readonly isHealthy: boolean;
+  readonly alarm: boolean;
+  readonly svg: string;
+}
+
+/** What can be played: the recordings of the new condition if there are any, by state or else by name. */
+export function feedsOf({ recordings }: Dataset): Map<string, Recording[]> {
+  const fresh = recordings.filter(({ role }) => role === 'target');
+  return groupBy(fresh.length > 0 ? fresh : recordings, ({ label, name }) => label || name);
+}
+
+/** Plays recordings to the monitor as a sensor would: each call streams the next window of a feed. */
+export function createPlayer(
+  monitor: Monitor,
+  dataset: Dataset,
+  healthyLabel: Label,
+): (feed: string) => Tick {
+  const streamer = createStreamer({ monitor, healthyLabel });
+  const feeds = new Map(
+    [...feedsOf(dataset)].map(([name, recordings]) => [
+      name,
+      concatRecords(
+        recordings.map((recording) => windowsOf(recording, monitor.layout, 'the model')),
+      ),
+    ]),
+  );
+  let played = 0;
+  return (feed) => {
+    const windows = feeds.get(feed) ?? [...feeds.values()][0];
+    // Without its own time, each window follows the last.
+    const window = {
+      ...selectRecords(windows, [played++ % windows.data.shape[0]]),
+      time: undefined,
+    };
+    const [{ label, alarm }] = streamer.push(window);
+    return { label, isHealthy: label === healthyLabel, alarm, svg: waveformPlot(window).svg };
+  };
+}
