@@ -5,5 +5,10 @@ export default defineConfig({
   base: './',
   // The HDF5 reader is loaded on demand, which only a module worker can do.
   worker: { format: 'es' },
-  build: { target: 'es2023', chunkSizeWarningLimit: 6000, reportCompressedSize: false },
+  build: {
+    target: 'es2023',
+    chunkSizeWarningLimit: 6000,
+    reportCompressedSize: false,
+    rolldownOptions: { checks: { pluginTimings: false } },
+  },
 });

@@ -152,6 +152,10 @@ describe.skipIf(!executablePath)('in Chromium, under a sub-path', () => {
     await page.setInputFiles('#model-file', file('notes.shm', 'not a model'));
     await page.getByText(/^notes.shm: /).waitFor();
 
+    await page.getByLabel('State of =1+1_5.csv').fill('');
+    await press('Fit');
+    await page.getByText(/_5.csv is of the known condition, so it needs a state/).waitFor();
+    await page.getByLabel('State of =1+1_5.csv').fill('=1+1');
     await press('Fit');
     await inReport(/100.0% of \d+ held-out/);
     expect(String(await saved('Save the decisions'))).toMatch(/^"'=1\+1_0.csv",1,"'=1\+1",/m);

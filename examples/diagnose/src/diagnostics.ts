@@ -23,7 +23,7 @@ export function subset({ records, labels }: Labelled, rows: readonly number[]): 
   return { records: selectRecords(records, rows), labels: pick(labels, rows) };
 }
 
-const SAMPLED_PER_CLASS = 8;
+const [SAMPLED_PER_CLASS, FRESH_PER_CLASS] = [8, 4];
 
 /** Some of the records that the model was fitted on: those of the source, and then any of the new condition. */
 export function sampleTraining(
@@ -42,7 +42,7 @@ export function sampleTraining(
     fresh &&
     selectRecords(
       fresh,
-      spacedByClass(new Uint8Array(fresh.data.shape[0]), SAMPLED_PER_CLASS * classes.length),
+      spacedByClass(new Uint8Array(fresh.data.shape[0]), FRESH_PER_CLASS * classes.length),
     );
   return {
     source: exemplarsOf(model, known),
@@ -70,7 +70,6 @@ export function examine(
   });
   const reasons = describeExplanation(explanation, {
     heading: `One decision explained: ${judged.records.recording?.[last]}`,
-    names: training.all.names,
   });
   const isRankable =
     model.classes.length > 1 && training.source.labels.length > model.classes.length;

@@ -35,7 +35,7 @@ interface Decision {
     probabilities: Record<string, number>;
     novelty: number;
   }[];
-  /** For the first window with that label: the leading bands only, and the nearest records by name. */
+  /** For the first window with that label, with the leading bands only. */
   readonly explanation?: Explanation;
   readonly error?: string;
 }
@@ -43,16 +43,8 @@ interface Decision {
 const LEADING_BANDS = 10;
 
 function explainWindow(monitor: Monitor, training: Exemplars, window: Records): Explanation {
-  const { bands, nearest, ...rest } = explainDecision(
-    monitor,
-    monitor.features.extract(window).data,
-    { training },
-  );
-  return {
-    ...rest,
-    bands: bands.slice(0, LEADING_BANDS),
-    nearest: nearest.map((other) => ({ ...other, name: training.names[other.row] })),
-  };
+  const explanation = explainDecision(monitor, monitor.features.extract(window).data, { training });
+  return { ...explanation, bands: explanation.bands.slice(0, LEADING_BANDS) };
 }
 
 async function decideFile(

@@ -36,7 +36,8 @@ h1 { font-size: 1.7rem; margin: 0 0 16px } h2 { font-size: 1.25rem; margin: 40px
 .finding { background: #fff6e5; border-left: 4px solid #cc7700; padding: 10px 16px }
 .sign { display: flex; gap: 32px; margin-top: 88px; color: #5a6475; break-inside: avoid }
 .sign span { flex: 1; border-top: 1px solid }
-dl { display: grid; grid-template-columns: fit-content(40%) 1fr; gap: 2px 20px } dt { color: #5a6475 } dd { margin: 0 }
+dl { display: grid; grid-template-columns: fit-content(40%) 1fr; gap: 2px 20px } dl:empty { display: none }
+dt { color: #5a6475 } dd { margin: 0 }
 .table { overflow-x: auto; overflow-wrap: normal } table { border-collapse: collapse; font-variant-numeric: tabular-nums }
 th, td { text-align: left; padding: 4px 24px 4px 0; border-bottom: 1px solid #eceef1 }
 .plots { display: grid; grid-template-columns: repeat(auto-fill, minmax(min(440px, 100%), 1fr)); gap: 28px 32px; margin-top: 20px }

@@ -32,18 +32,29 @@ async function showSignals(): Promise<void> {
 
 /** Wires the first step, and loads the first structure. */
 export function setUpData(onData: (data: DataSummary) => void): void {
-  const refresh = async (): Promise<void> => {
-    const chosen = structure();
-    const [source, target] = ['source', 'target'].map((role) => Number(temperature(role).value));
-    const data = await (chosen === 'files'
-      ? readUploads()
-      : workbench.simulate({ structure: chosen, source, target }));
+  const use = (data: DataSummary): void => {
     setOptions(
       recording,
       data.recordings.map(({ name }) => name),
     );
     onData(data);
-    await showSignals();
+  };
+  const refresh = async (): Promise<void> => {
+    const chosen = structure();
+    const [source, target] = ['source', 'target'].map((role) => Number(temperature(role).value));
+    try {
+      use(
+        await (chosen === 'files'
+          ? readUploads()
+          : workbench.simulate({ structure: chosen, source, target })),
+      );
+    } catch (error) {
+      // The old data would no longer be what the controls show.
+      use(await workbench.clear());
+      throw error;
+    } finally {
+      await showSignals();
+    }
   };
   const reload = (): Promise<void> => runJob('data-message', refresh);
   const choose = (): void => {

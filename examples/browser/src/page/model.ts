@@ -32,7 +32,7 @@ export function setUpModel(onModel: (model: ModelSummary) => void): void {
     });
 
   const offer = (id: string, name: string, make: () => Promise<string | Uint8Array>): void => {
-    byId(id).onclick = () => attempt('model-message', async () => download(name, await make()));
+    byId(id).onclick = () => runJob('model-message', async () => download(name, await make()));
   };
   offer('save-model', 'model.shm', () => workbench.save());
   offer('save-report', 'report.html', () => workbench.report());

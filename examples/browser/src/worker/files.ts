@@ -1,4 +1,4 @@
-import { type FitOptions, type Records, reportProgress, ShmError } from '@shm/core';
+import { type FitOptions, quantile, type Records, reportProgress, ShmError } from '@shm/core';
 import { parseRecords } from '@shm/io';
 import type { Dataset, Recording } from './dataset.js';
 
@@ -29,6 +29,16 @@ function reword({ message }: ShmError): string {
     .replace('the sampleRate option', 'the field above');
 }
 
+/** Bursts stay whole, and long recordings give at least eight windows. A stub of a file has no say. */
+function windowFor(recordings: readonly Recording[]): number {
+  const lengths = recordings.map(({ records }) => records.data.shape[2]);
+  const usual = quantile(lengths, 0.5);
+  const shortest = Math.min(...lengths.filter((length) => 2 * length >= usual));
+  return shortest > LONGEST_BURST
+    ? 2 ** Math.min(Math.floor(Math.log2(shortest)) - 3, 15)
+    : shortest;
+}
+
 /** The files that can be read, and for each upload a summary or else what is wrong with it. */
 export async function readUploads(
   uploads: readonly Upload[],
@@ -56,11 +66,12 @@ export async function readUploads(
     }
   }
   parsed = kept;
-  const shortest = Math.min(...recordings.map(({ records }) => records.data.shape[2]));
-  const window =
-    shortest > LONGEST_BURST ? 2 ** Math.min(Math.floor(Math.log2(shortest)) - 3, 15) : shortest;
   return {
-    dataset: { description: `${recordings.length} of your files`, recordings, window },
+    dataset: {
+      description: `${recordings.length} of your files`,
+      recordings,
+      window: windowFor(recordings),
+    },
     notes,
   };
 }

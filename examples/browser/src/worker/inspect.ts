@@ -19,10 +19,12 @@ export function signalPlots({ records: all }: Recording): Plot[] {
   const unit = new Set(units).size === 1 ? units?.[0] : undefined;
   const hasSpectrum = data.shape[2] >= 8 && data.data.every(Number.isFinite);
   const segmentLength = Math.min(data.shape[2], 2048);
+  // A short record may be a burst, whose start a tapered window would mute.
+  const window = segmentLength < 2048 ? 'boxcar' : 'hann';
   return [
     waveformPlot(records),
     ...(hasSpectrum
-      ? [spectrumPlot(welch(records, { segmentLength }), { names: channels, unit })]
+      ? [spectrumPlot(welch(records, { segmentLength, window }), { names: channels, unit })]
       : []),
   ];
 }
@@ -51,7 +53,7 @@ export function explanationPage({ monitor, exemplars }: Fitted, recording: Recor
     title: recording.name,
     verdict: `Decided as “${winners[0]}” in ${winners.length} of ${labels.length} window(s).${exemplars ? '' : ' A model file holds no training records to explain that by.'}`,
     sections: exemplars
-      ? [describeExplanation(explainDecision(monitor, row, { training: exemplars }), exemplars)]
+      ? [describeExplanation(explainDecision(monitor, row, { training: exemplars }))]
       : [],
   });
 }

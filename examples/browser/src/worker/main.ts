@@ -23,9 +23,12 @@ export interface ModelSummary {
   readonly sections: readonly string[];
 }
 
+const NO_DATA: Dataset = { description: '', recordings: [], window: 0 };
+
 /** Holds the samples and the model, so that the page never waits for either. */
 export class Workbench {
-  private dataset: Dataset = { description: '', recordings: [], window: 0 };
+  private dataset: Dataset = NO_DATA;
+  private queue: Promise<unknown> = Promise.resolve();
   private fitted?: Fitted;
   private job?: AbortController;
   private play?: (feed: string) => Tick;
@@ -39,20 +42,26 @@ export class Workbench {
     this.job?.abort();
   }
 
-  async simulate(scenario: Scenario): Promise<DataSummary> {
-    return this.useData(await simulate(scenario, this.startJob()));
+  simulate(scenario: Scenario): Promise<DataSummary> {
+    return this.run(async (options) => this.useData(await simulate(scenario, options)));
   }
 
-  async read(
+  read(
     uploads: readonly Upload[],
     sampleRate?: number,
   ): Promise<DataSummary & { notes: { ok: boolean; text: string }[] }> {
-    const { dataset, notes } = await readUploads(uploads, sampleRate, this.startJob());
-    return { ...this.useData(dataset), notes };
+    return this.run(async (options) => {
+      const { dataset, notes } = await readUploads(uploads, sampleRate, options);
+      return { ...this.useData(dataset), notes };
+    });
   }
 
-  async fit(method: Method): Promise<ModelSummary> {
-    return this.useModel(await fit(this.dataset, method, this.startJob()));
+  clear(): DataSummary {
+    return this.useData(NO_DATA);
+  }
+
+  fit(method: Method): Promise<ModelSummary> {
+    return this.run(async (options) => this.useModel(await fit(this.dataset, method, options)));
   }
 
   load(bytes: Uint8Array): ModelSummary {
@@ -93,9 +102,14 @@ export class Workbench {
     return this.play?.(feed);
   }
 
-  /** One job runs at a time: a new one ends the last. */
+  /** Jobs run in turn, so that a fit sees the label that was typed just before it. */
+  private run<T>(work: (options: FitOptions) => Promise<T>): Promise<T> {
+    const result = this.queue.then(() => work(this.startJob()));
+    this.queue = result.catch(() => {});
+    return result;
+  }
+
   private startJob(): FitOptions {
-    this.cancel();
     this.job = new AbortController();
     let shown = '';
     const onProgress = (progress: Progress): void => {

@@ -45,6 +45,7 @@ export interface Explanation {
   /** Rows of `training`, by distance in the classifier's own space. */
   readonly nearest: readonly {
     readonly row: number;
+    readonly name: string;
     readonly label: Label;
     readonly distance: number;
   }[];
@@ -54,8 +55,8 @@ export interface Explanation {
 
 /** Options of {@link explainDecision}. */
 export interface ExplainOptions {
-  /** Records to compare with. Include some of the new condition, or the change itself may be blamed. */
-  readonly training: LabelledRows;
+  /** Records to compare with. Include some of the new condition, or the change itself may be blamed: `exemplarsOf` does. */
+  readonly training: LabelledRows & { readonly names?: readonly string[] };
   /** Default: the healthy state, or for a healthy record the nearest other. */
   readonly against?: Label;
   /** How many nearest records to list. Default 5. */
@@ -127,8 +128,7 @@ function sentenceOf({
     ? `“${label}” rather than “${against}”: ${first.sensor} gives ${Math.round(100 * first.share)}% of the evidence${where}. `
     : '';
   const [closest] = nearest;
-  const alike = nearest.filter((other) => other.label === closest.label).length;
-  return `${why}Nearest training record: “${closest.label}” (${alike} of the nearest ${nearest.length}).`;
+  return `${why}The nearest training record is “${closest.label}”: ${closest.name}.`;
 }
 
 /**
@@ -143,7 +143,7 @@ export function explainDecision(
   options: ExplainOptions,
 ): Explanation {
   const features = checkPoints('training.features', options?.training?.features);
-  const { labels } = options.training;
+  const { labels, names } = options.training;
   checkLength('training.labels', labels, features.rows, 'row');
   checkLength('row', row, features.columns, 'feature');
   const count = checkInteger('neighbours', options.neighbours ?? 5, 1);
@@ -154,6 +154,7 @@ export function explainDecision(
   const distances = rowsOf(embed(model, features)).map((other) => distance(place, other));
   const nearest = smallest(distances, count).map((i) => ({
     row: i,
+    name: names?.[i] ?? `row ${i}`,
     label: labels[i],
     distance: distances[i],
   }));

@@ -7,13 +7,10 @@ import type { Explanation } from './explain.js';
 
 const AXIS = 'Share of the evidence (%)';
 
-/**
- * An explanation as a section of a report.
- * @param options `names` has a name for each training row, such as its file.
- */
+/** An explanation as a section of a report. */
 export function describeExplanation(
   { label, against, sensors, bands, nearest, text }: Explanation,
-  options: { readonly heading?: string; readonly names?: readonly string[] } = {},
+  options: { readonly heading?: string } = {},
 ): Section {
   const unit = frequencyUnit(Math.max(0, ...bands.map(({ frequency }) => frequency)));
   const leading = sensors.slice(0, 8).map(({ channel }) => channel);
@@ -33,7 +30,7 @@ export function describeExplanation(
     table: {
       columns: ['Nearest training record', 'State', 'Distance'],
       rows: nearest.map((other) => [
-        options.names?.[other.row] ?? `row ${other.row}`,
+        other.name,
         other.label,
         Number(other.distance.toPrecision(3)),
       ]),

@@ -92,7 +92,8 @@ export function waveformPlot(
       yAxis: records.units?.[c] ? `${name} (${records.units[c]})` : name,
     };
   });
-  const caption = `${length} samples at ${Number(records.sampleRate.toPrecision(6))} Hz.${firstOf(MAX_PANELS, channels)}`;
+  const rate = frequencyUnit(records.sampleRate);
+  const caption = `${length} samples at ${Number((records.sampleRate / rate.size).toPrecision(6))} ${rate.name}.${firstOf(MAX_PANELS, channels)}`;
   return panelPlot(panels, {
     title: 'Waveform',
     caption,
