@@ -55,7 +55,9 @@ export function maximumMeanDiscrepancy(a: tf.Tensor, b: tf.Tensor): tf.Tensor {
     tf.add(squares, tf.transpose(squares)),
     tf.mul(tf.matMul(both, both, false, true), 2),
   );
-  const relative = tf.div(distances, tf.add(stopGradient(tf.mean(distances)), 1e-12));
+  // Among nearly equal rows, rounding can make a distance negative, and the kernel overflow.
+  const positive = tf.relu(distances);
+  const relative = tf.div(positive, tf.add(stopGradient(tf.mean(positive)), 1e-12));
   const kernel = tf.addN([4, 1, 0.25].map((rate) => tf.exp(tf.mul(relative, -rate / 2))));
   const signs = tf.concat([
     tf.fill([a.shape[0], 1], 1 / a.shape[0]),
