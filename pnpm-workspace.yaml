@@ -2,6 +2,7 @@ packages:
   - packages/*
   - examples/*
   - benchmarks
+  - docs
 # Their binaries come in optional dependencies, so the install scripts have nothing to do.
 ignoredBuiltDependencies:
   - esbuild

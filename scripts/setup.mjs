@@ -1,22 +1,7 @@
-// Installs with the pinned pnpm and builds, each only when its inputs have changed.
-import { spawnSync } from 'node:child_process';
 import { createHash } from 'node:crypto';
 import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { readManifest, root, sourceFiles, workspaceFolders } from './workspace.mjs';
-
-function pnpm(command) {
-  // Output goes to standard error, so that the command that follows can be piped.
-  const { status } = spawnSync(
-    `npx --yes ${readManifest(root).packageManager} --loglevel=info ${command}`,
-    {
-      cwd: root,
-      shell: true,
-      stdio: ['ignore', 2, 2],
-    },
-  );
-  if (status !== 0) process.exit(status ?? 1);
-}
+import { pnpm, readManifest, root, sourceFiles, workspaceFolders } from './workspace.mjs';
 
 function stamp(path, inputs) {
   const hash = createHash('sha256');

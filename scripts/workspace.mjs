@@ -1,3 +1,4 @@
+import { spawnSync } from 'node:child_process';
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
@@ -23,4 +24,18 @@ export function sourceFiles(folder) {
     .filter((name) => name.endsWith('.ts'))
     .sort()
     .map((name) => join(folder, 'src', name));
+}
+
+/** Runs the pinned pnpm, and exits if it fails. */
+export function pnpm(command) {
+  // Output goes to standard error, so that the command that follows can be piped.
+  const { status } = spawnSync(
+    `npx --yes ${readManifest(root).packageManager} --loglevel=info ${command}`,
+    {
+      cwd: root,
+      shell: true,
+      stdio: ['ignore', 2, 2],
+    },
+  );
+  if (status !== 0) process.exit(status ?? 1);
 }

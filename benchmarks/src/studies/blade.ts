@@ -113,9 +113,9 @@ async function run({ full }: { full: boolean }): Promise<Row[]> {
   const main = [
     { name: 'default', features: defaultFeatures },
     { name: 'source only', adapter: sourceOnly(), features: defaultFeatures },
-    variant('SPADA', {}),
   ];
   const others = [
+    variant('SPADA', {}),
     ...[adaProto, madaProto, ganProto, cmd, deepCoral, nrcVat]
       .map((create) => create(UNTRACED))
       .map((adapter) => published(adapter.name, adapter)),

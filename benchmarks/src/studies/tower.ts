@@ -1,6 +1,19 @@
 import { concatRecords, groupBy, range } from '@shm/core';
-import { createHybridDatabase, type DamageRecords, DEFAULT_MIX, type DomainSimilarity, domainSimilarity, type Expansion, type HybridDatabase } from '@shm/generative';
-import { type DetectionScores, type DetectorOptions, fitChannelDetectors, scoreDetections } from '@shm/monitor';
+import {
+  createHybridDatabase,
+  type DamageRecords,
+  DEFAULT_MIX,
+  type DomainSimilarity,
+  domainSimilarity,
+  type Expansion,
+  type HybridDatabase,
+} from '@shm/generative';
+import {
+  type DetectionScores,
+  type DetectorOptions,
+  fitChannelDetectors,
+  scoreDetections,
+} from '@shm/monitor';
 import { coralDistance, maximumMeanDiscrepancy } from '@shm/nn';
 import { simulateTower, TOWER_STATES, type TowerOptions } from '@shm/sim';
 import { cached } from './cache.js';
@@ -42,38 +55,72 @@ function once<T>(key: string, build: () => T): T {
   return built.get(key) as T;
 }
 
-function towerRecords(options: TowerOptions, healthyShare: number, damageShare: number): DamageRecords {
+function towerRecords(
+  options: TowerOptions,
+  healthyShare: number,
+  damageShare: number,
+): DamageRecords {
   const sets = [
     { states: [HEALTHY], recordings: healthyShare * RECORDS },
     { states: SINGLES, recordings: Math.round((damageShare * RECORDS) / SINGLES.length) },
   ].flatMap((part) => (part.recordings > 0 ? [simulateTower({ ...options, ...part })] : []));
-  return { records: concatRecords(sets.map(({ records }) => records)), damage: sets.flatMap(({ damage }) => damage) };
+  return {
+    records: concatRecords(sets.map(({ records }) => records)),
+    damage: sets.flatMap(({ damage }) => damage),
+  };
 }
 
 /** @param share Of measured damage; without it, nothing is measured. */
 function databaseOf(seed: number, share?: number): HybridDatabase {
   return once(`database ${seed} ${share}`, () =>
     createHybridDatabase({
-      simulated: once(`simulated ${seed}`, () => towerRecords({ twin: 'ideal', seed }, DEFAULT_MIX.simulatedHealthy, DEFAULT_MIX.simulatedDamage)),
-      measured: share === undefined ? undefined : towerRecords({ seed }, DEFAULT_MIX.measuredHealthy, share),
+      simulated: once(`simulated ${seed}`, () =>
+        towerRecords(
+          { twin: 'ideal', seed },
+          DEFAULT_MIX.simulatedHealthy,
+          DEFAULT_MIX.simulatedDamage,
+        ),
+      ),
+      measured:
+        share === undefined
+          ? undefined
+          : towerRecords({ seed }, DEFAULT_MIX.measuredHealthy, share),
       testFraction: 0,
       seed,
     }),
   );
 }
 
-type Outcome = Readonly<Record<'single' | 'combined', { [score in keyof DetectionScores]: number }>>;
+type Outcome = Readonly<
+  Record<'single' | 'combined', { [score in keyof DetectionScores]: number }>
+>;
 
-function trial(seed: number, method: string, options: DetectorOptions, share?: number): Promise<Outcome> {
-  return cached(`tower seed ${seed}, measured damage ${share ?? 'and health 0'}, ${method}`, async () => {
-    const mix = { ...DEFAULT_MIX, simulatedDamage: 0.5 - (share ?? 0), measuredDamage: share ?? 0 };
-    const detectors = await fitChannelDetectors(databaseOf(seed, share), { ...options, mix, seed });
-    const [single, combined] = once(`tests ${seed}`, () => [
-      simulateTower({ recordings: 100, seed: 1000 + seed }),
-      simulateTower({ states: COMBINATIONS, recordings: 30, seed: 1000 + seed }),
-    ]).map((test) => ({ ...scoreDetections(detectors, test) }));
-    return { single, combined };
-  });
+function trial(
+  seed: number,
+  method: string,
+  options: DetectorOptions,
+  share?: number,
+): Promise<Outcome> {
+  return cached(
+    `tower seed ${seed}, measured damage ${share ?? 'and health 0'}, ${method}`,
+    async () => {
+      const mix = {
+        ...DEFAULT_MIX,
+        simulatedDamage: 0.5 - (share ?? 0),
+        measuredDamage: share ?? 0,
+      };
+      const detectors = await fitChannelDetectors(databaseOf(seed, share), {
+        ...options,
+        mix,
+        seed,
+      });
+      const [single, combined] = once(`tests ${seed}`, () => [
+        simulateTower({ recordings: 100, seed: 1000 + seed }),
+        simulateTower({ states: COMBINATIONS, recordings: 30, seed: 1000 + seed }),
+      ]).map((test) => ({ ...scoreDetections(detectors, test) }));
+      return { single, combined };
+    },
+  );
 }
 
 const FIGURES: readonly (readonly [keyof DetectionScores, string, number?])[] = [
@@ -87,36 +134,77 @@ function rowsOf(method: string, share: number | undefined, outcomes: readonly Ou
   const isHeadline = method === 'default' && share === DEFAULT_MIX.measuredDamage;
   const training = share === undefined ? 'nothing measured' : `${100 * share}% measured damage`;
   return (['single', 'combined'] as const).flatMap((test) =>
-    FIGURES.slice(0, isHeadline ? 4 : share === DEFAULT_MIX.measuredDamage && test === 'single' ? 2 : 1).flatMap(([score, name, goal]) => {
+    FIGURES.slice(
+      0,
+      isHeadline ? 4 : share === DEFAULT_MIX.measuredDamage && test === 'single' ? 2 : 1,
+    ).flatMap(([score, name, goal]) => {
       const values = outcomes.map((outcome) => outcome[test][score]);
-      const marks = isHeadline ? { goal } : share === undefined && test === 'single' ? { ceiling: 0.8 } : {};
-      return values.some(Number.isNaN) ? [] : [summarise(`tower, ${training}, ${test === 'single' ? 'one joint' : 'unseen combinations'}: ${name}`, method, values, marks)];
+      const marks = isHeadline
+        ? { goal }
+        : share === undefined && test === 'single'
+          ? { ceiling: 0.8 }
+          : {};
+      return values.some(Number.isNaN)
+        ? []
+        : [
+            summarise(
+              `tower, ${training}, ${test === 'single' ? 'one joint' : 'unseen combinations'}: ${name}`,
+              method,
+              values,
+              marks,
+            ),
+          ];
     }),
   );
 }
 
 async function similarityRows(): Promise<Row[]> {
   const expansions: Expansion[] = ['none', 'product', 'sliding', 'transport'];
-  const names: Record<keyof DomainSimilarity, string> = { sameState: 'same state', otherStates: 'other states', prototypeAccuracy: 'prototype accuracy' };
+  const names: Record<keyof DomainSimilarity, string> = {
+    sameState: 'same state',
+    otherStates: 'other states',
+    prototypeAccuracy: 'prototype accuracy',
+  };
   const bySeed = await each(SEEDS, (seed) =>
-    cached(`tower seed ${seed}, similarity`, () => expansions.map((expansion) => ({ ...domainSimilarity(databaseOf(seed, DEFAULT_MIX.measuredDamage), { expansion, seed }) }))),
+    cached(`tower seed ${seed}, similarity`, () =>
+      expansions.map((expansion) => ({
+        ...domainSimilarity(databaseOf(seed, DEFAULT_MIX.measuredDamage), { expansion, seed }),
+      })),
+    ),
   );
   return Object.entries(names).flatMap(([figure, name]) =>
-    expansions.map((expansion, i) => summarise(`tower, cosine similarity: ${name}`, `expansion ${expansion}`, bySeed.map((all) => all[i][figure as keyof DomainSimilarity]))),
+    expansions.map((expansion, i) =>
+      summarise(
+        `tower, cosine similarity: ${name}`,
+        `expansion ${expansion}`,
+        bySeed.map((all) => all[i][figure as keyof DomainSimilarity]),
+      ),
+    ),
   );
 }
 
 export const tower: Study = {
-  description: 'Simulated: channel detectors trained on the ideal tower and few "measured" records, scored on other "measured" records',
+  description:
+    'Simulated: channel detectors trained on the ideal tower and few "measured" records, scored on other "measured" records',
   async run({ full }) {
     const fits = [
       ...(full ? [0.05, 0.025, 0.01, 0.005, 0] : [0.05, 0.01, 0]).flatMap((share) =>
-        Object.entries({ ...COMPARED, ...((full || share === 0.05) && VARIANTS) }).map(([method, options]) => ({ method, options, share })),
+        Object.entries({ ...COMPARED, ...((full || share === 0.05) && VARIANTS) }).map(
+          ([method, options]) => ({ method, options, share }),
+        ),
       ),
       { method: 'single channel, simulation only', options: PAPER, share: undefined },
     ];
-    const bySeed = await each(SEEDS, (seed) => each(fits, ({ method, options, share }) => trial(seed, method, options, share)));
-    const rows = fits.flatMap(({ method, share }, i) => rowsOf(method, share, bySeed.map((outcomes) => outcomes[i])));
+    const bySeed = await each(SEEDS, (seed) =>
+      each(fits, ({ method, options, share }) => trial(seed, method, options, share)),
+    );
+    const rows = fits.flatMap(({ method, share }, i) =>
+      rowsOf(
+        method,
+        share,
+        bySeed.map((outcomes) => outcomes[i]),
+      ),
+    );
     return [...[...groupBy(rows, ({ name }) => name).values()].flat(), ...(await similarityRows())];
   },
 };

@@ -1,7 +1,7 @@
-import { columnMeans } from '@shm/core';
 import * as adapt from '@shm/adapt';
 import {
   accuracy,
+  columnMeans,
   createRandom,
   groupMeans,
   mapMatrix,
@@ -25,10 +25,19 @@ const score = (model, { features, labels }) => accuracy(labels, model.predict(fe
 const SHORT = { epochs: 40, learningRate: 3e-4, hidden: [32, 16] };
 
 test.each([
-...[adapt.adaProto, adapt.madaProto, adapt.ganProto, adapt.cmd, adapt.deepCoral, adapt.mmd, adapt.nrcVat].map((create) => create(SHORT)),
-adapt.coral(), adapt.ncoral(),
+  ...[
+    adapt.adaProto,
+    adapt.madaProto,
+    adapt.ganProto,
+    adapt.cmd,
+    adapt.deepCoral,
+    adapt.mmd,
+    adapt.nrcVat,
+  ].map((create) => create(SHORT)),
+  adapt.coral(),
+  adapt.ncoral(),
 ])('$name beats source only on a shift', async (adapter) => {
-const [target, fresh] = [1, 2].map((seed) => clusters({ shift: 0.45, seed }));
+  const [target, fresh] = [1, 2].map((seed) => clusters({ shift: 0.45, seed }));
   const healthy = { ...unlabelled(clusters({ shift: 0.45, classes: [0], seed: 3 })), label: 0 };
   const model = await fitAdapter(adapter, {
     source,
@@ -38,23 +47,31 @@ const [target, fresh] = [1, 2].map((seed) => clusters({ shift: 0.45, seed }));
   expect(score(model, fresh)).toBeGreaterThan(
     score(await fitAdapter(sourceOnly(), { source }), fresh),
   );
-  });
+});
 
 // A projection can only drop a shift, so this one lies across the classes and not along them.
-test.each([adapt.tca(), adapt.jda(), adapt.bda()])('$name projects a shift away, and is restored from its state', async (adapter) => {
-const [target, fresh] = [1, 2].map((seed) => {
-const { features, labels } = clusters({ seed });
-return { labels, features: mapMatrix(features, (value, _, c) => value + (c % 4 === 3 ? 2 : 0)) };
-});
-const model = await fitAdapter(adapter, { source, target: unlabelled(target) });
-const [before, after] = [source, target].map(({ features }) => columnMeans(model.classifier.embed(features)));
-expect(after).toBeAllClose(before, 0.1);
-expect(score(model, fresh)).toBeGreaterThan(0.95);
-const { kind, state } = model.classifier;
-  expect(adapt.CLASSIFIERS[kind](structuredClone(state)).probabilities(fresh.features)).toEqual(
-    model.classifier.probabilities(fresh.features),
-  );
-});
+test.each([adapt.tca(), adapt.jda(), adapt.bda()])(
+  '$name projects a shift away, and is restored from its state',
+  async (adapter) => {
+    const [target, fresh] = [1, 2].map((seed) => {
+      const { features, labels } = clusters({ seed });
+      return {
+        labels,
+        features: mapMatrix(features, (value, _, c) => value + (c % 4 === 3 ? 2 : 0)),
+      };
+    });
+    const model = await fitAdapter(adapter, { source, target: unlabelled(target) });
+    const [before, after] = [source, target].map(({ features }) =>
+      columnMeans(model.classifier.embed(features)),
+    );
+    expect(after).toBeAllClose(before, 0.1);
+    expect(score(model, fresh)).toBeGreaterThan(0.95);
+    const { kind, state } = model.classifier;
+    expect(adapt.CLASSIFIERS[kind](structuredClone(state)).probabilities(fresh.features)).toEqual(
+      model.classifier.probabilities(fresh.features),
+    );
+  },
+);
 
 test.each(['cnn', 'resnet'])('the %s backbone tells tones apart from raw samples', async (kind) => {
   const tones = (seed) => {

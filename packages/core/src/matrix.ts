@@ -72,7 +72,15 @@ export function mapMatrix(
 
 /** A transposed copy. */
 export function transpose({ rows, columns, data }: Matrix): Matrix {
-  return mapMatrix(createMatrix(columns, rows), (_, r, c) => data[c * columns + r]);
+  const result = createMatrix(columns, rows);
+  const out = result.data;
+  // Eight rows at a time fill whole cache lines of the result.
+  for (let first = 0; first < rows; first += 8) {
+    const end = Math.min(first + 8, rows);
+    for (let c = 0; c < columns; c++)
+      for (let r = first; r < end; r++) out[c * rows + r] = data[r * columns + c];
+  }
+  return result;
 }
 
 /** The mean row of each group. A group with no rows gets NaN; rows of group -1 are left out. */
@@ -83,7 +91,8 @@ export function groupMeans(matrix: Matrix, groups: ArrayLike<number>, groupCount
   for (let r = 0; r < rows; r++) {
     if (groups[r] < 0) continue;
     counts[groups[r]]++;
-    for (let c = 0; c < columns; c++) sums.data[groups[r] * columns + c] += data[r * columns + c];
+    const total = rowOf(sums, groups[r]);
+    for (let c = 0, at = r * columns; c < columns; c++) total[c] += data[at + c];
   }
   return mapMatrix(sums, (total, group) => total / counts[group]);
 }

@@ -1,5 +1,5 @@
 import { ShmError } from './errors.js';
-import { columnMeans, type Matrix, mapMatrix, rowsOf } from './matrix.js';
+import { columnMeans, type Matrix, rowsOf } from './matrix.js';
 
 /** The centre and spread of each feature. Plain data. */
 export type Scaling = {
@@ -13,7 +13,9 @@ export function scalingOf(features: Matrix): Scaling {
   if (features.rows === 0)
     throw new ShmError('NOT_ENOUGH_DATA', 'features has no rows to standardise');
   const mean = columnMeans(features);
-  const variance = columnMeans(mapMatrix(features, (value, _, c) => (value - mean[c]) ** 2));
+  const variance = new Float64Array(mean.length);
+  for (const row of rowsOf(features))
+    for (let c = 0; c < row.length; c++) variance[c] += (row[c] - mean[c]) ** 2 / features.rows;
   // The mean of equal numbers is off by rounding, which must not be scaled up as if it were spread.
   const scale = variance.map((v, c) =>
     Math.sqrt(v) > 1e-11 * Math.abs(mean[c]) ? Math.sqrt(v) : 1,

@@ -57,6 +57,8 @@ export function distance(a: ArrayLike<number>, b: ArrayLike<number>): number {
 
 /** The index of the first NaN or Infinity, or -1. */
 export function firstNonFinite(values: ArrayLike<number>): number {
+  // One fast pass clears nearly every list.
+  if (values instanceof Float64Array && Number.isFinite(dot(values, values))) return -1;
   for (let i = 0; i < values.length; i++) if (!Number.isFinite(values[i])) return i;
   return -1;
 }

@@ -4,7 +4,6 @@ import {
   copySignal,
   describeShape,
   describeValue,
-  dot,
   firstNonFinite,
   invalidArgument,
   isNdArray,
@@ -72,7 +71,7 @@ export function batchOf(name: string, input: Signal | Signals): Batch {
   const length = view.shape[shape.length];
   if (length === 0) throw new ShmError('NOT_ENOUGH_DATA', `${name} has no samples`);
   const checked = (index: number, signal: Float64Array, firstSample: number): Float64Array => {
-    const at = Number.isFinite(dot(signal, signal)) ? -1 : firstNonFinite(signal);
+    const at = firstNonFinite(signal);
     if (at < 0) return signal;
     throw new ShmError(
       'NON_FINITE',

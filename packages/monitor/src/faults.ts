@@ -17,6 +17,8 @@ export interface Fault {
   readonly sample?: number;
 }
 
+const isFlat = (signal: Float64Array): boolean => signal.every((value) => value === signal[0]);
+
 /** Every gap, and every flat signal outside the channels listed in `flatChannels`. */
 export function findFaults({ data }: Records, flatChannels: readonly number[] = []): Fault[] {
   const [count, channels, length] = data.shape;
@@ -26,7 +28,7 @@ export function findFaults({ data }: Records, flatChannels: readonly number[] = 
     const place = { record: Math.floor(index / channels), channel: index % channels };
     const sample = firstNonFinite(signal);
     if (sample >= 0) return [{ ...place, kind: 'gap', sample }];
-    return !flatChannels.includes(place.channel) && signal.every((value) => value === signal[0])
+    return !flatChannels.includes(place.channel) && isFlat(signal)
       ? [{ ...place, kind: 'flat' }]
       : [];
   });
@@ -34,10 +36,13 @@ export function findFaults({ data }: Records, flatChannels: readonly number[] = 
 
 /** The channels that are flat in every record, such as an unused input: no fault, as nothing changed. */
 export function alwaysFlat(records: Records): number[] {
-  const [count, channels] = records.data.shape;
-  const flat = findFaults(records).filter(({ kind }) => kind === 'flat');
-  return range(channels).filter(
-    (channel) => flat.filter((fault) => fault.channel === channel).length === count,
+  const [count, channels, length] = records.data.shape;
+  const signal = new Float64Array(length);
+  return range(channels).filter((channel) =>
+    range(count).every((record) => {
+      copySignal(records.data, record * channels + channel, signal);
+      return isFlat(signal);
+    }),
   );
 }
 
@@ -45,8 +50,9 @@ export function alwaysFlat(records: Records): number[] {
 export function checkUsable(name: string, records: Records, flatChannels: readonly number[]): void {
   if (records.data.shape[0] === 0)
     throw new ShmError('NOT_ENOUGH_DATA', `${name} holds no records`);
-  const [fault] = findFaults(checkFiniteRecords(name, records), flatChannels);
+  const [fault] = findFaults(records, flatChannels);
   if (!fault) return;
+  checkFiniteRecords(name, records);
   throw new ShmError(
     'INVALID_ARGUMENT',
     `${name} is flat at record ${fault.record}, channel ${fault.channel}, as from a dead sensor; leave that record or channel out`,

@@ -1,14 +1,13 @@
 import {
-  columnMeans,
   dot,
   groupMeans,
   type Matrix,
-  mapMatrix,
   rowOf,
   rowsOf,
   type Scaling,
   scalingOf,
   standardise,
+  transpose,
 } from '@shm/core';
 import type { Classified } from '../adapter.js';
 import type { LinearState } from './linear.js';
@@ -24,7 +23,12 @@ export type GaussianClasses = {
 
 /** Each row, less the mean of its class. */
 export function residualsOf(rows: Matrix, classes: readonly number[], means: Matrix): Matrix {
-  return mapMatrix(rows, (value, r, c) => value - means.data[classes[r] * means.columns + c]);
+  const result = { ...rows, data: rows.data.slice() };
+  for (const [r, row] of rowsOf(result).entries()) {
+    const centre = rowOf(means, classes[r]);
+    for (let c = 0; c < row.length; c++) row[c] -= centre[c];
+  }
+  return result;
 }
 
 const fitted = new WeakMap<Classified, GaussianClasses>();
@@ -39,14 +43,17 @@ export function fitGaussianClasses(source: Classified, classCount: number): Gaus
 /** Scales each feature by its spread within classes, so that shrinkage treats all features alike. */
 function estimate({ features, classes }: Classified, classCount: number): GaussianClasses {
   const overall = scalingOf(features);
-  const residuals = residualsOf(features, classes, groupMeans(features, classes, classCount));
-  const within = columnMeans(mapMatrix(residuals, (value) => value * value));
-  const scale = overall.scale.map((spread, c) => Math.max(Math.sqrt(within[c]), 1e-3 * spread));
+  const means = groupMeans(features, classes, classCount);
+  const residuals = residualsOf(features, classes, means);
+  const within = rowsOf(transpose(residuals)).map((column) =>
+    Math.sqrt(dot(column, column) / column.length),
+  );
+  const scale = overall.scale.map((spread, c) => Math.max(within[c], 1e-3 * spread));
   const scaling = { mean: overall.mean, scale };
   return {
     scaling,
-    means: groupMeans(standardise(features, scaling), classes, classCount),
-    precision: shrunkPrecision(mapMatrix(residuals, (value, _, c) => value / scale[c])),
+    means: standardise(means, scaling),
+    precision: shrunkPrecision(standardise(residuals, { mean: scale.map(() => 0), scale })),
   };
 }
 

@@ -21,22 +21,20 @@ const MIN_VARIANCE = 1e-8;
 /** `L⁻¹`, where `L Lᵀ` is the Cholesky form of `symmetric`, which it overwrites. */
 function whitener(symmetric: Matrix): Matrix {
   const lower = rowsOf(symmetric);
+  // Built as columns, so that every step is an inner product.
   const inverse = createMatrix(symmetric.rows, symmetric.rows);
-  const solved = rowsOf(inverse);
   const heads = lower.map((row, i) => row.subarray(0, i));
   for (const [i, row] of lower.entries()) {
-    const target = solved[i];
-    target[i] = 1;
-    for (let j = 0; j < i; j++) {
-      const factor = (row[j] - dot(heads[j], row)) / lower[j][j];
-      row[j] = factor;
-      const earlier = solved[j];
-      for (let c = 0; c <= j; c++) target[c] -= factor * earlier[c];
-    }
+    for (let j = 0; j < i; j++) row[j] = (row[j] - dot(heads[j], row)) / lower[j][j];
     row[i] = Math.sqrt(row[i] - dot(heads[i], row));
-    for (let c = 0; c <= i; c++) target[c] /= row[i];
   }
-  return inverse;
+  for (const [j, column] of rowsOf(inverse).entries()) {
+    column[j] = 1 / lower[j][j];
+    const tail = column.subarray(j);
+    for (let i = j + 1; i < column.length; i++)
+      column[i] = -dot(heads[i].subarray(j), tail) / lower[i][i];
+  }
+  return transpose(inverse);
 }
 
 /** The inverse of the Ledoit-Wolf shrunk covariance of `residuals`, which are already centred. */

@@ -1,3 +1,4 @@
+#!/usr/bin/env node
 import { ShmError } from '@shm/core';
 import { program } from 'commander';
 import { startWorker, type WorkerOptions } from './queue.js';

@@ -1,0 +1,38 @@
+import { availableParallelism } from 'node:os';
+import { checkInteger, ShmError, type ShmErrorCode } from '@shm/core';
+import workerpool from 'workerpool';
+
+/** Threads that run exported functions. They start when first needed. */
+export interface WorkerPool {
+  readonly size: number;
+  /** Calls `name` of the module at `url` in a free thread. Values are copied as by `structuredClone`. */
+  call<T>(url: string, name: string, ...values: unknown[]): Promise<T>;
+  /** Stops the threads, busy or not. */
+  close(): Promise<void>;
+}
+
+// The pool sends a function as text. Built from text, no bundler can rewrite its import.
+const CALL = 'return import(url).then((module) => module[name](...values))';
+
+/** A pool of `size` threads; by default, one for each core. */
+export function createWorkerPool(size: number = availableParallelism()): WorkerPool {
+  const pool = workerpool.pool({
+    maxWorkers: checkInteger('workers', size, 1, 1024),
+    workerType: 'thread',
+  });
+  const caller = new Function('url', 'name', 'values', CALL) as (...values: unknown[]) => never;
+  return {
+    size,
+    async call<T>(url: string, name: string, ...values: unknown[]): Promise<T> {
+      try {
+        return await pool.exec(caller, [url, name, values]);
+      } catch (error) {
+        const { name: kind, code, message } = error as Error & { code: ShmErrorCode };
+        throw kind === 'ShmError' ? new ShmError(code, message) : error;
+      }
+    },
+    async close(): Promise<void> {
+      await pool.terminate(true);
+    },
+  };
+}

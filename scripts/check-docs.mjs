@@ -1,0 +1,28 @@
+// Type-checks and runs every program in the README and the guides, against the built packages.
+import { execFile, execFileSync } from 'node:child_process';
+import { rmSync } from 'node:fs';
+import { availableParallelism } from 'node:os';
+import { join } from 'node:path';
+import { promisify } from 'node:util';
+import { pages, programsOf, writeProject } from './programs.mjs';
+import { root } from './workspace.mjs';
+
+const folder = join(root, 'docs', '.cache');
+const programs = pages().flatMap(programsOf);
+rmSync(folder, { recursive: true, force: true });
+writeProject(folder, programs);
+execFileSync(process.execPath, [join(root, 'node_modules/typescript/bin/tsc'), '-p', folder], {
+  stdio: 'inherit',
+});
+
+const waiting = programs.values();
+await Promise.all(
+  Array.from({ length: availableParallelism() }, async () => {
+    for (const { name } of waiting)
+      await promisify(execFile)(process.execPath, [`${name}.mjs`], {
+        cwd: folder,
+        timeout: 300_000,
+      });
+  }),
+);
+console.log(`${programs.length} programs in the docs ran`);

@@ -1,0 +1,42 @@
+// Packs every package, installs the tarballs in an empty folder, and runs the README's program there.
+// Its arguments are other Node executables to run it on. Then the same through a git install.
+import { execFileSync } from 'node:child_process';
+import { mkdtempSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { pathToFileURL } from 'node:url';
+import { programsOf, writeProject } from './programs.mjs';
+import { pnpm, root } from './workspace.mjs';
+
+const run = (cwd, command, ...args) => execFileSync(command, args, { cwd, stdio: 'inherit' });
+const [{ text }] = programsOf('README.md');
+
+function tryInstall(specs, program) {
+  const folder = mkdtempSync(join(tmpdir(), 'shm-install-'));
+  writeFileSync(join(folder, 'package.json'), '{ "private": true }');
+  run(folder, 'npm', 'install', '--no-audit', '--no-fund', '@types/node@20', ...specs);
+  writeProject(folder, [{ name: 'typed', text: program }]);
+  run(folder, 'tsc', '-p', '.');
+  writeFileSync(join(folder, 'plain.mjs'), program);
+  writeFileSync(
+    join(folder, 'common.cjs'),
+    `(async () => {\n${program.replace(/^import (.*) from (.*);$/gm, 'const $1 = require($2);')}})();`,
+  );
+  for (const node of [process.execPath, ...process.argv.slice(2)]) {
+    run(folder, node, '--version');
+    for (const file of ['typed.mjs', 'plain.mjs', 'common.cjs']) run(folder, node, file);
+  }
+  run(folder, 'npx', '--no', '--', 'shm-search-worker', '--help');
+  rmSync(folder, { recursive: true });
+}
+
+const packed = mkdtempSync(join(tmpdir(), 'shm-pack-'));
+pnpm(`--filter "./packages/*" pack --pack-destination "${packed}"`);
+const tarballs = readdirSync(packed).map((name) => join(packed, name));
+for (const tarball of tarballs) {
+  run(root, 'publint', '--strict', tarball);
+  run(root, 'attw', '--profile', 'esm-only', tarball);
+}
+tryInstall(tarballs, text);
+rmSync(packed, { recursive: true });
+tryInstall([`git+${pathToFileURL(root)}`], text.replaceAll("'@shm/", "'shm/"));
