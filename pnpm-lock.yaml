@@ -286,6 +286,9 @@ importers:
       '@shm/core':
         specifier: workspace:^
         version: link:../core
+      '@shm/io':
+        specifier: workspace:^
+        version: link:../io
       '@shm/nn':
         specifier: workspace:^
         version: link:../nn

@@ -1,0 +1,93 @@
+import { type Matrix, mean, range, sum, toMatrix } from '@shm/core';
+import { distances, type Point } from '../geometry.js';
+import { cheapest, type Kriged, krige, type Process, TABLE_STEPS, tabulate } from '../kriging.js';
+
+/** How the structure's response varies with the place of the hit. */
+export type Medium = {
+  /** The log of the first bin's wavenumber in radians a mm, then two logs of its ratio between directions. */
+  readonly shape: readonly number[];
+  /** For each bin: the share of the variance that no neighbour can explain, and that variance. */
+  readonly nuggets: readonly number[];
+  readonly scales: readonly number[];
+};
+
+const NUGGETS = [0.003, 0.01, 0.03, 0.1, 0.3, 1, 5];
+const SWEEPS = [0.3, 0.12, 0.05];
+let table: Float64Array | undefined;
+
+/**
+ * By reciprocity, a sensor's response over all places of impact is one wave field. Waves from all
+ * sides correlate as J0(kr); damping and stiffeners blur that, and add a part that decays smoothly.
+ */
+function waveCorrelation(z: number): number {
+  const bessel = mean(range(32).map((i) => Math.cos(z * Math.sin((Math.PI * (i + 0.5)) / 64))));
+  return 0.8 * bessel * Math.exp(-(z * z) / 32) + 0.2 * Math.exp(-(z * z) / 16);
+}
+
+/** Bending waves: the wavenumber goes as the root of frequency. */
+export function processOf(
+  { shape, nuggets }: Pick<Medium, 'shape' | 'nuggets'>,
+  bin: number,
+): Process {
+  table ??= tabulate(waveCorrelation, 24);
+  return {
+    correlation: table,
+    rate: TABLE_STEPS * Math.exp(shape[0]) * Math.sqrt(bin + 1),
+    nugget: nuggets[bin],
+  };
+}
+
+/** Points in coordinates where waves are equally long in every direction. */
+export function isotropic(
+  points: readonly Point[],
+  [, axial, diagonal]: readonly number[],
+): Point[] {
+  return points.map(([x, y]) => [
+    x * Math.exp(axial) + y * diagonal,
+    y * Math.exp(-axial) + x * diagonal,
+  ]);
+}
+
+/** One bin of the spectra of the hits `rows`, as `[hit, channel × 2]`. */
+export function binOf(
+  spectra: readonly Float64Array[],
+  rows: readonly number[],
+  bin: number,
+  width: number,
+): Matrix {
+  return toMatrix(rows.map((row) => spectra[row].subarray(bin * width, (bin + 1) * width)));
+}
+
+/** The medium that makes the first `bins` of the spectra likeliest, searching from each of `starts`' best. */
+export function fitMedium(
+  points: readonly Point[],
+  values: readonly Matrix[],
+  starts: readonly (readonly number[])[],
+  known: readonly number[] = [],
+): Medium {
+  const gapsOf = (shape: readonly number[]): Matrix =>
+    distances(isotropic(points, shape), isotropic(points, shape));
+  let nuggets = values.map((_, bin) => known[bin] ?? 0.1);
+  // The prior keeps a handful of hits from claiming a wild anisotropy.
+  const costOf = (shape: readonly number[]): number => {
+    const gaps = gapsOf(shape);
+    return (
+      sum(values.map((bin, b) => krige(gaps, bin, processOf({ shape, nuggets }, b)).cost)) +
+      50 * (shape[1] ** 2 + shape[2] ** 2)
+    );
+  };
+  let shape = cheapest(starts, costOf);
+  for (const step of SWEEPS)
+    for (const axis of range(3))
+      shape = cheapest(
+        [0, step, -step].map((change) =>
+          shape.with(axis, shape[axis] + change / (axis === 0 ? 1 : 2)),
+        ),
+        costOf,
+      );
+  const gaps = gapsOf(shape);
+  const fitted = (bin: number, nugget: number): Kriged =>
+    krige(gaps, values[bin], { ...processOf({ shape, nuggets }, bin), nugget });
+  nuggets = values.map((_, bin) => cheapest(NUGGETS, (nugget) => fitted(bin, nugget).cost));
+  return { shape, nuggets, scales: nuggets.map((nugget, bin) => fitted(bin, nugget).scale) };
+}

@@ -1,0 +1,196 @@
+import {
+  calibrateScene,
+  pretrainScene,
+  pruneScene,
+  restoreScene,
+  type SceneState,
+} from '@shm/adapt';
+import {
+  accuracy,
+  checkChoice,
+  checkNumber,
+  type FitOptions,
+  invalidArgument,
+  type Label,
+  layoutOf,
+  pick,
+  quantile,
+  type Records,
+} from '@shm/core';
+import { alwaysFlat, checkUsable } from '../faults.js';
+import { fitArrivalMap } from './arrival-map.js';
+import { checkSensors } from './arrival-time.js';
+import { fitField } from './field/fit.js';
+import { type Burst, burstsOf, chooseFraming, type Framing } from './framing.js';
+import { spacingOf } from './geometry.js';
+import { type Cell, centresOf, type Hits, type Placed, placeHits } from './hits.js';
+import { fitLevels, type LevelStatistics, levelStatistics } from './levels.js';
+import {
+  checkSensing,
+  createLocator,
+  type ImpactLocator,
+  type LocatorState,
+  type Sensing,
+} from './locator.js';
+import { networkInput, networkTraining } from './network.js';
+
+/** What was learnt offline on a well-tapped structure. Plain data. */
+export type ImpactBase<C extends Label = Label, E extends Label = Label> = {
+  readonly area: readonly Cell<C>[];
+  readonly sensing: Sensing;
+  readonly framing: Framing;
+  readonly network: SceneState<C>;
+  readonly levels?: LevelStatistics<E>;
+};
+
+/** Options of {@link pretrainImpacts}. */
+export interface ImpactBaseOptions<C extends Label> extends FitOptions {
+  /** The cells. Default: those that the hits' `positions` show. */
+  readonly area?: readonly Cell<C>[];
+  /** Of the network's training. Default 3000 to pre-train, and 300 to calibrate. */
+  readonly steps?: number;
+}
+
+/** What a place can be told from: the wave field, the arrival times and sizes, and the adapted network. */
+export type ImpactEvidence = 'field' | 'arrivals' | 'network';
+
+/** Options of {@link fitImpactLocator}. */
+export interface ImpactLocatorOptions<C extends Label, E extends Label>
+  extends ImpactBaseOptions<C> {
+  /** From {@link pretrainImpacts}, on a structure with its sensors in the same order. It also gives the default `area`. */
+  readonly base?: ImpactBase<C, E>;
+  /** `[x, y]` of each sensor in mm. It helps most where few cells are calibrated. */
+  readonly sensors?: ArrayLike<ArrayLike<number>>;
+  /** The standard deviation of the taps about their stated place, in mm. Default: 0 with `positions`, else a fifth of a cell. */
+  readonly aim?: number;
+  /** Default: all, but the network only with a `base`. */
+  readonly evidence?: readonly ImpactEvidence[];
+  /** The share of the network's weights to prune. Default 0. */
+  readonly sparsity?: number;
+}
+
+const EVIDENCE: readonly ImpactEvidence[] = ['field', 'arrivals', 'network'];
+/** Of the weakest calibration hit. */
+const FAINTEST = 0.02;
+
+function sensingOf(records: Records): Sensing {
+  const { length: _, ...sensing } = layoutOf(records);
+  return sensing;
+}
+
+function usableBursts(name: string, hits: Hits): { bursts: Burst[]; flatChannels: number[] } {
+  const flatChannels = alwaysFlat(hits.records);
+  checkUsable(`${name}.records`, hits.records, flatChannels);
+  return { bursts: burstsOf(`${name}.records`, hits.records, hits), flatChannels };
+}
+
+const labelsOf = <C extends Label>({ area, indices }: Placed<C>): C[] =>
+  pick(area, indices).map(({ label }) => label);
+
+/**
+ * The offline stage: learns from several hits in each cell of a base structure.
+ * @example
+ * const base = await pretrainImpacts({ records, cells, levels }, { area });
+ */
+export async function pretrainImpacts<C extends Label = string, E extends Label = Label>(
+  hits: Hits<C, E>,
+  options: ImpactBaseOptions<C> = {},
+): Promise<ImpactBase<C, E>> {
+  const placed = placeHits('hits', hits, options.area);
+  const { bursts } = usableBursts('hits', hits);
+  const framing = chooseFraming(bursts);
+  const levels = hits.levels && levelStatistics('hits.levels', bursts, hits.levels, framing);
+  const { state } = await pretrainScene(
+    { records: networkInput(bursts, framing), labels: labelsOf(placed) },
+    {
+      ...options,
+      ...networkTraining(placed.area, framing),
+      amplitude: 'remove',
+      steps: options.steps ?? 3000,
+    },
+  );
+  return Object.freeze({
+    area: placed.area,
+    sensing: sensingOf(hits.records),
+    framing,
+    network: state,
+    levels,
+  });
+}
+
+async function adaptNetwork<C extends Label>(
+  base: ImpactBase<C>,
+  bursts: readonly Burst[],
+  placed: Placed<C>,
+  options: ImpactLocatorOptions<C, Label>,
+): Promise<LocatorState<C, Label>['network']> {
+  const pretrained = restoreScene(base.network);
+  const data = { records: networkInput(bursts, base.framing), labels: labelsOf(placed) };
+  // The base has not seen these hits, so its score on them tells fairly how alike the structures are.
+  const likeness = accuracy(data.labels, pretrained.predict(data.records).labels);
+  const covered = new Set(placed.indices).size / placed.area.length;
+  const adapted = await calibrateScene(pretrained, data, {
+    ...options,
+    ...networkTraining(placed.area, base.framing),
+  });
+  const { state } = options.sparsity ? pruneScene(adapted, options) : adapted;
+  return { state, trust: covered + 3 * likeness ** 2 };
+}
+
+/**
+ * Calibrates a locator on a structure, from as little as one tap in each cell, or in some of them.
+ * @example
+ * const locator = await fitImpactLocator({ records: taps, cells }, { base });
+ * for (const { time, cell, x, y, level } of locator.locate(run)) console.log(time, cell, x, y, level);
+ */
+export async function fitImpactLocator<C extends Label = string, E extends Label = Label>(
+  calibration: Hits<C, E>,
+  options: ImpactLocatorOptions<C, E> = {},
+): Promise<ImpactLocator<C, E>> {
+  const { base } = options;
+  if (base && !base.network) throw invalidArgument('base', base, 'what pretrainImpacts returns');
+  const placed = placeHits('calibration', calibration, options.area ?? base?.area);
+  const { area, points } = placed;
+  const sensing = sensingOf(calibration.records);
+  if (base) checkSensing('calibration.records', calibration.records, base.sensing, 'the base');
+  const sensors = options.sensors && checkSensors(options.sensors, sensing.channelCount);
+  const evidence =
+    options.evidence?.map((name, i) =>
+      checkChoice(`evidence[${i}]`, name, base ? EVIDENCE : EVIDENCE.slice(0, 2)),
+    ) ?? EVIDENCE;
+  if (evidence.length === 0)
+    throw invalidArgument('evidence', evidence, 'a list of at least one kind');
+  checkNumber('sparsity', options.sparsity ?? 0, 0, 0.99);
+  const spacing = spacingOf(centresOf(area));
+  const aim = checkNumber('aim', options.aim ?? (calibration.positions ? 0 : spacing / 5), 0);
+  const { bursts, flatChannels } = usableBursts('calibration', calibration);
+  const framing = base?.framing ?? chooseFraming(bursts);
+  return createLocator({
+    area,
+    sensing,
+    framing,
+    points,
+    flatChannels,
+    faintest:
+      FAINTEST *
+      quantile(
+        bursts.map(({ peak }) => peak),
+        0,
+      ),
+    levels: fitLevels(
+      base?.levels,
+      calibration.levels &&
+        levelStatistics('calibration.levels', bursts, calibration.levels, framing),
+    ),
+    arrivals: evidence.includes('arrivals')
+      ? fitArrivalMap(bursts, points, spacing, framing, sensors)
+      : undefined,
+    field: evidence.includes('field')
+      ? await fitField({ bursts, points, aim, spacing, framing }, options)
+      : undefined,
+    network:
+      base && evidence.includes('network')
+        ? await adaptNetwork(base, bursts, placed, options)
+        : undefined,
+  });
+}

@@ -1,0 +1,199 @@
+import {
+  checkInteger,
+  checkRecords,
+  firstNonFinite,
+  mean,
+  quantile,
+  type Records,
+  range,
+  ShmError,
+  sum,
+  toRecords,
+} from '@shm/core';
+import { pickArrival, rfft } from '@shm/dsp';
+import { capturesOf } from './channels.js';
+import type { ChannelTiming } from './hits.js';
+
+/** One hit's channels, less their rest levels. */
+export interface Burst {
+  readonly signals: readonly Float64Array[];
+  /** The first sample at which any channel reaches a fifth of the peak. */
+  readonly onset: number;
+  readonly peak: number;
+}
+
+/** The time scale of a structure's hits. */
+export type Framing = {
+  /** Samples in a step of a frame. */
+  readonly step: number;
+  /** The steps that hold the first arrivals at all sensors. */
+  readonly length: number;
+};
+
+/** A frame of this many times `length` holds the ringing too. */
+export const RINGING = 4;
+const [SHORTEST, LONGEST] = [32, 256];
+const SAMPLED = 64;
+
+function onsetOf(
+  signals: readonly Float64Array[],
+  rests: readonly number[],
+): Omit<Burst, 'signals'> {
+  let [peak, onset] = [0, signals[0].length - 1];
+  for (const [c, signal] of signals.entries())
+    for (let i = 0; i < signal.length; i++) peak = Math.max(peak, Math.abs(signal[i] - rests[c]));
+  for (const [c, signal] of signals.entries())
+    for (let i = 0; i < onset; i++) if (Math.abs(signal[i] - rests[c]) >= peak / 5) onset = i;
+  return { onset, peak };
+}
+
+/** Finds the onset, and takes each channel's rest level out in place. */
+export function burstOf(signals: readonly Float64Array[]): Burst {
+  const early = onsetOf(
+    signals,
+    signals.map((signal) => mean(signal.subarray(0, 8))),
+  ).onset;
+  const rests = signals.map((signal) =>
+    mean(early >= 8 ? signal.subarray(0, Math.ceil(early / 2)) : signal),
+  );
+  const found = onsetOf(signals, rests);
+  for (const [c, signal] of signals.entries())
+    for (let i = 0; i < signal.length; i++) signal[i] -= rests[c];
+  return { signals, ...found };
+}
+
+/** The hit in each record. It refuses a gap, and a record with no signal. */
+export function burstsOf(name: string, records: Records, timing: ChannelTiming): Burst[] {
+  return Array.from(capturesOf(checkRecords(name, records), timing), ({ signals }, record) => {
+    const channel = signals.findIndex((signal) => firstNonFinite(signal) >= 0);
+    if (channel >= 0)
+      throw new ShmError(
+        'NON_FINITE',
+        `${name} holds NaN or Infinity at record ${record}, channel ${channel}; leave that record out`,
+      );
+    if (signals.every(isFlat))
+      throw new ShmError(
+        'INVALID_ARGUMENT',
+        `${name} is flat at record ${record}, so it holds no hit; leave that record out`,
+      );
+    return burstOf(signals);
+  });
+}
+
+export const isFlat = (signal: Float64Array): boolean =>
+  signal.every((value) => value === signal[0]);
+
+/** `count` steps of each channel, smoothed over a step, from `lead` steps before the onset. Zeros fill the rest. */
+export function frameOf(
+  { signals, onset }: Burst,
+  step: number,
+  lead: number,
+  count: number,
+): Float64Array[] {
+  return signals.map((signal) => {
+    const frame = new Float64Array(count);
+    for (let i = 0; i < count; i++) {
+      const centre = onset + (i - lead) * step;
+      let total = 0;
+      for (
+        let at = Math.max(centre - step + 1, 0), end = Math.min(centre + step, signal.length);
+        at < end;
+        at++
+      )
+        total += (step - Math.abs(at - centre)) * signal[at];
+      frame[i] = total / (step * step);
+    }
+    return frame;
+  });
+}
+
+/** The frame that holds the ringing, for the field and the energy level. */
+export function longFrame(
+  burst: Burst,
+  { step, length }: Framing,
+  stretch: number = 1,
+): Float64Array[] {
+  return frameOf(burst, step * stretch, Math.ceil((3 * length) / (8 * stretch)), RINGING * length);
+}
+
+/** In cycles a sample: 99% of the hits' power above the noise lies below it. */
+function bandwidthOf(bursts: readonly Burst[], length: number): number {
+  const power = new Float64Array(Math.floor(length / 2) + 1);
+  for (const burst of bursts) {
+    for (const signal of frameOf(burst, 1, length >> 3, length)) {
+      const { re, im } = rfft(
+        signal.map((value, i) => value * Math.min((8 * (length - i)) / length, 1)),
+      );
+      for (let k = 1; k < power.length; k++)
+        power[k] += (re[k] ** 2 + im[k] ** 2) / burst.peak ** 2;
+    }
+  }
+  const noise = Math.min(
+    ...range(4).map((part) =>
+      mean(
+        power.subarray(
+          Math.floor((part * power.length) / 4),
+          Math.ceil(((part + 1) * power.length) / 4),
+        ),
+      ),
+    ),
+  );
+  let left = 0.99 * (sum(power) - noise * power.length);
+  return (
+    Math.max(
+      power.findIndex((value) => {
+        left -= value - noise;
+        return left <= 0;
+      }),
+      1,
+    ) / length
+  );
+}
+
+/** The samples that follow the onset in a typical record. */
+export const roomOf = (bursts: readonly Burst[]): number =>
+  quantile(
+    bursts.map(({ signals, onset }) => signals[0].length - onset),
+    0.5,
+  );
+
+/** Steps as long as the hits' bandwidth allows, and enough of them to span the differences in arrival. */
+export function chooseFraming(all: readonly Burst[]): Framing {
+  const bursts = all.filter((_, i) => i % Math.ceil(all.length / SAMPLED) === 0);
+  const room = Math.ceil(roomOf(bursts));
+  const finest = Math.floor(
+    Math.min(
+      0.4 / bandwidthOf(bursts, Math.min(Math.max(room, 16), 2 ** 15)),
+      room / (3 * SHORTEST),
+    ),
+  );
+  const spans = bursts.map(({ signals }) => {
+    const arrivals = signals
+      .map(
+        (signal) =>
+          pickArrival(signal, { sampleRate: 1, method: 'threshold', threshold: 0.2 }).sample,
+      )
+      .filter(Number.isFinite);
+    return Math.max(...arrivals) - Math.min(...arrivals);
+  });
+  const needed = 2 * quantile(spans, 0.5);
+  const step = Math.max(finest, Math.ceil(needed / LONGEST), 1);
+  return { step, length: Math.max(16 * Math.round(needed / step / 16), SHORTEST) };
+}
+
+/**
+ * Cuts the hit out of each record, from an eighth of `length` before its onset. One onset serves all
+ * channels, so differences in arrival survive. The result suits `pretrainScene` of `@shm/adapt`.
+ * @param options Gives `length` samples, each of which averages `step` of the original's. Default step: 1.
+ */
+export function alignHits(
+  records: Records,
+  options: ChannelTiming & { readonly length: number; readonly step?: number },
+): Records {
+  const length = checkInteger('length', options?.length, 1, 2 ** 20);
+  const step = checkInteger('step', options.step ?? 1, 1);
+  const frames = burstsOf('records', records, options).map((burst) =>
+    frameOf(burst, step, length >> 3, length),
+  );
+  return toRecords(frames, { ...records, sampleRate: records.sampleRate / step, time: undefined });
+}

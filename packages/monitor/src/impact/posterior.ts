@@ -1,0 +1,56 @@
+import { argmax, distance, sum } from '@shm/core';
+import { openSession } from '@shm/nn';
+import * as tf from '@tensorflow/tfjs-core';
+import type { Evidence } from './evidence.js';
+import type { Burst } from './framing.js';
+import { nearest, type Point } from './geometry.js';
+
+export interface Belief {
+  readonly cell: number;
+  readonly probabilities: number[];
+  readonly x: number;
+  readonly y: number;
+}
+
+/** Multiplies the evidence over `places` in one compiled step, and adds it up by cell. */
+export function combine(
+  sources: readonly Evidence[],
+  places: readonly Point[],
+  centres: readonly Point[],
+  spacing: number,
+): (burst: Burst) => Belief {
+  const owners = places.map((place) => nearest(centres, place, 1)[0]);
+  const merged = <T>(part: (source: Evidence) => Readonly<Record<string, T>>): Record<string, T> =>
+    Object.assign({}, ...sources.map(part));
+  const run = openSession(merged(({ tables }) => tables)).compile(
+    ({ state, feeds }) => {
+      const total = tf.addN(sources.map(({ score }) => score({ ...state, ...feeds })));
+      // The floor keeps the weights out of the subnormal range.
+      return { outputs: { weights: tf.exp(tf.maximum(tf.sub(total, tf.max(total)), -60)) } };
+    },
+    merged(({ feeds }) => feeds),
+  );
+  const [xs, ys] = [0, 1].map((axis) => Float64Array.from(places, (place) => place[axis]));
+  return (burst) => {
+    const { weights } = run(merged((source) => source.measure(burst)));
+    const masses = new Float64Array(centres.length);
+    for (let i = 0; i < weights.length; i++) masses[owners[i]] += weights[i];
+    const cell = argmax(masses);
+    // The mean of two distant candidates would be a place that nothing speaks for.
+    const isNear = centres.map((centre) => distance(centre, centres[cell]) <= 1.5 * spacing);
+    let [near, x, y] = [0, 0, 0];
+    for (let i = 0; i < weights.length; i++) {
+      if (!isNear[owners[i]]) continue;
+      near += weights[i];
+      x += weights[i] * xs[i];
+      y += weights[i] * ys[i];
+    }
+    const total = sum(masses);
+    return {
+      cell,
+      probabilities: Array.from(masses, (mass) => mass / total),
+      x: x / near,
+      y: y / near,
+    };
+  };
+}
