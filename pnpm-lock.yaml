@@ -278,6 +278,33 @@ importers:
         specifier: ^14.0.0
         version: 14.0.3
 
+  examples/impact:
+    dependencies:
+      '@shm/adapt':
+        specifier: workspace:^
+        version: link:../../packages/adapt
+      '@shm/core':
+        specifier: workspace:^
+        version: link:../../packages/core
+      '@shm/dsp':
+        specifier: workspace:^
+        version: link:../../packages/dsp
+      '@shm/interpret':
+        specifier: workspace:^
+        version: link:../../packages/interpret
+      '@shm/io':
+        specifier: workspace:^
+        version: link:../../packages/io
+      '@shm/monitor':
+        specifier: workspace:^
+        version: link:../../packages/monitor
+      '@shm/sim':
+        specifier: workspace:^
+        version: link:../../packages/sim
+      commander:
+        specifier: ^14.0.0
+        version: 14.0.3
+
   packages/adapt:
     dependencies:
       '@shm/compute':
@@ -464,6 +491,10 @@ importers:
       ml-matrix:
         specifier: ^6.12.1
         version: 6.15.1
+    devDependencies:
+      '@shm/sim':
+        specifier: workspace:^
+        version: link:../sim
 
   packages/nn:
     dependencies:

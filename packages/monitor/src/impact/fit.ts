@@ -61,7 +61,7 @@ export interface ImpactLocatorOptions<C extends Label, E extends Label>
   readonly base?: ImpactBase<C, E>;
   /** `[x, y]` of each sensor in mm. It helps most where few cells are calibrated. */
   readonly sensors?: ArrayLike<ArrayLike<number>>;
-  /** The standard deviation of the taps about their stated place, in mm. Default: 0 with `positions`, else a fifth of a cell. */
+  /** The standard deviation of the taps about their stated place, in mm. Default: 0 with `positions`, else a sixth of a cell. */
   readonly aim?: number;
   /** Default: all, but the network only with a `base`. */
   readonly evidence?: readonly ImpactEvidence[];
@@ -162,7 +162,7 @@ export async function fitImpactLocator<C extends Label = string, E extends Label
     throw invalidArgument('evidence', evidence, 'a list of at least one kind');
   checkNumber('sparsity', options.sparsity ?? 0, 0, 0.99);
   const spacing = spacingOf(centresOf(area));
-  const aim = checkNumber('aim', options.aim ?? (calibration.positions ? 0 : spacing / 5), 0);
+  const aim = checkNumber('aim', options.aim ?? (calibration.positions ? 0 : spacing / 6), 0);
   const { bursts, flatChannels } = usableBursts('calibration', calibration);
   const framing = base?.framing ?? chooseFraming(bursts);
   return createLocator({

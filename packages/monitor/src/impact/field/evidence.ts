@@ -28,7 +28,7 @@ export function fieldEvidence(
   const warp = {
     correlation: tabulate((z) => Math.exp((-z * z) / 2), 6),
     rate: TABLE_STEPS / (1.75 * spacing),
-    nugget: 1.5,
+    nugget: 1,
   };
   for (const { members, neighbours } of tilesOf(places, points, spacing)) {
     const [known, own] = [pick(points, neighbours), pick(places, members)];

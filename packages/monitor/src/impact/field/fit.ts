@@ -42,7 +42,7 @@ const [FEWEST_BINS, MOST_BINS, MAX_STRETCH] = [8, 24, 16];
 const ROUNDS = [0.35, 0.5, 0.7, 1, 1, 1];
 const PATCH = 64;
 /** Neighbouring bins are not independent, so their likelihood counts for less. */
-const TRUST = 0.5;
+const TRUST = 0.3;
 
 /** Kriges the field's bins at `places` from the hits `neighbours`, into the columns `members` of `templates`. */
 export function fillTemplates(

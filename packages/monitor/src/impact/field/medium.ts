@@ -21,7 +21,7 @@ let table: Float64Array | undefined;
  */
 function waveCorrelation(z: number): number {
   const bessel = mean(range(32).map((i) => Math.cos(z * Math.sin((Math.PI * (i + 0.5)) / 64))));
-  return 0.8 * bessel * Math.exp(-(z * z) / 32) + 0.2 * Math.exp(-(z * z) / 16);
+  return 0.8 * bessel * Math.exp(-(z * z) / 48) + 0.2 * Math.exp(-(z * z) / 16);
 }
 
 /** Bending waves: the wavenumber goes as the root of frequency. */
@@ -29,7 +29,7 @@ export function processOf(
   { shape, nuggets }: Pick<Medium, 'shape' | 'nuggets'>,
   bin: number,
 ): Process {
-  table ??= tabulate(waveCorrelation, 24);
+  table ??= tabulate(waveCorrelation, 28);
   return {
     correlation: table,
     rate: TABLE_STEPS * Math.exp(shape[0]) * Math.sqrt(bin + 1),
@@ -73,7 +73,7 @@ export function fitMedium(
     const gaps = gapsOf(shape);
     return (
       sum(values.map((bin, b) => krige(gaps, bin, processOf({ shape, nuggets }, b)).cost)) +
-      50 * (shape[1] ** 2 + shape[2] ** 2)
+      150 * (shape[1] ** 2 + shape[2] ** 2)
     );
   };
   let shape = cheapest(starts, costOf);
