@@ -33,8 +33,11 @@ const COMPARED: Readonly<Record<string, DetectorOptions>> = {
   default: {},
   'single channel, mixed database': PAPER,
   'single channel, CDE product': { ...PAPER, expansion: 'product' },
-  'single channel, CORAL': { ...PAPER, alignment: { distance: coralDistance, weight: 1 } },
-  'single channel, MMD': { ...PAPER, alignment: { distance: maximumMeanDiscrepancy, weight: 1 } },
+  'single channel, CORAL': { ...PAPER, alignment: { distance: coralDistance, weight: 10 } },
+  'single channel, MMD': {
+    ...PAPER,
+    alignment: { distance: maximumMeanDiscrepancy, weight: 0.01 },
+  },
 };
 /** Run at 5% only, unless the whole grid is asked for. */
 const VARIANTS: Readonly<Record<string, DetectorOptions>> = {

@@ -44,15 +44,14 @@ export class Warp {
     const { grid, frequencies, landings, origins, picks } = this;
     const last = grid.bins - 1;
     for (let k = 0; k <= last; k++) landings[k] = binOf(grid, frequencies[k] * factorOf(to[k]));
+    const [low, high] = [2, Math.ceil(grid.bins / 12)];
     const step = (grid.high - grid.low) / last;
     for (let k = 0, j = 0; k <= last; k++) {
       while (j < last && landings[j] + landings[j + 1] < 2 * k) j++;
       origins[k] = j;
-      // Past either end of the band, the spectrum is mirrored.
-      const pick = Math.abs(
-        Math.floor(k + 0.5 + (frequencies[k] * (factorOf(from[j] - to[j]) - 1)) / step),
-      );
-      picks[k] = pick <= last ? pick : Math.max(2 * last - pick, 0);
+      const pick = Math.floor(k + 0.5 + (frequencies[k] * (factorOf(from[j] - to[j]) - 1)) / step);
+      // Past either end its last few bins repeat: a mirror would bring back resonances.
+      picks[k] = pick < 0 ? -pick % low : pick > last ? last - ((pick - last) % high) : pick;
     }
   }
 }
