@@ -18,6 +18,8 @@ export interface Case<Result = unknown> {
   readonly file?: string;
   /** For long work, which needs no warm-up. */
   readonly slow?: boolean;
+  /** Takes a fifth of the usual time, for long lists of cases. */
+  readonly quick?: boolean;
   /** For work that times a part of itself: asked after one run. */
   seconds?(): number;
   /** Our result as numbers that must equal the peer's within `tolerance` of the largest. */
@@ -38,12 +40,19 @@ export interface Row {
   readonly peerSeconds: number | null;
 }
 
-async function time({ work, slow, seconds }: Case): Promise<{ seconds: number; result: unknown }> {
+async function time({
+  work,
+  slow,
+  quick,
+  seconds,
+}: Case): Promise<{ seconds: number; result: unknown }> {
   if (seconds) return { result: await work(), seconds: seconds() };
-  for (const start = performance.now(); !slow && performance.now() - start < 500; ) await work();
+  const share = quick ? 0.2 : 1;
+  for (const start = performance.now(); !slow && performance.now() - start < 500 * share; )
+    await work();
   const times: number[] = [];
   let result: unknown;
-  for (let total = 0; total < 1.5 || times.length < 3; total += times[times.length - 1]) {
+  for (let total = 0; total < 1.5 * share || times.length < 3; total += times[times.length - 1]) {
     const start = performance.now();
     result = await work();
     times.push((performance.now() - start) / 1000);
@@ -87,7 +96,10 @@ export async function measure(item: Case): Promise<Row> {
   const folder = await mkdtemp(join(tmpdir(), 'shm-bench-'));
   try {
     const [input, output] = [join(folder, 'input.npz'), join(folder, 'output.npz')];
-    await writeAtomically(input, encodeNpz({ ...item.inputs, slow: Number(item.slow ?? false) }));
+    await writeAtomically(
+      input,
+      encodeNpz({ ...item.inputs, slow: Number(item.slow ?? false), share: item.quick ? 0.2 : 1 }),
+    );
     const harness = fileURLToPath(new URL('../peers/harness.py', import.meta.url));
     const env = {
       ...process.env,

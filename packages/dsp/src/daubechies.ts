@@ -61,6 +61,25 @@ export function daubechiesFilters(order: number): {
   return { low, high: low.toReversed().map((tap, i) => (i % 2 ? -tap : tap)) };
 }
 
+/** One level. The approximation overwrites the start of `padded`, behind what is still to be read. */
+function split(
+  padded: Float64Array,
+  low: Float64Array,
+  high: Float64Array,
+  detail: Float64Array,
+): void {
+  for (let i = 0; i < detail.length; i++) {
+    let smooth = 0;
+    let rough = 0;
+    for (let k = 0, at = 2 * i + 1; k < low.length; k += 2, at += 2) {
+      smooth += low[k] * padded[at] + low[k + 1] * padded[at + 1];
+      rough += high[k] * padded[at] + high[k + 1] * padded[at + 1];
+    }
+    padded[i] = smooth;
+    detail[i] = rough;
+  }
+}
+
 /** Options of {@link waveletDecompose}. */
 export interface WaveletOptions {
   /** 4, the default, is PyWavelets' `db4`, with 8 taps. */
@@ -93,24 +112,16 @@ export function waveletDecompose<I extends Input>(x: I, options: WaveletOptions 
   );
   const lengths = [batch.length];
   for (let level = 0; level < levels; level++) lengths.unshift((lengths[0] + low.length - 1) >> 1);
+  const room = new Float64Array(Math.max(...lengths) + 2 * low.length);
   return collect<I>(
     batch,
     [lengths[0], ...lengths.slice(0, -1)],
     (index, approximation, ...details) => {
-      let current = signalAt(batch, index);
+      let current = batch.peek(index);
       for (const detail of details.reverse()) {
-        const padded = extend(current, low.length - 1, mode);
-        current = new Float64Array(detail.length);
-        for (let i = 0; i < detail.length; i++) {
-          let smooth = 0;
-          let rough = 0;
-          for (let k = 0; k < low.length; k++) {
-            smooth += low[k] * padded[2 * i + 1 + k];
-            rough += high[k] * padded[2 * i + 1 + k];
-          }
-          current[i] = smooth;
-          detail[i] = rough;
-        }
+        const padded = extend(current, low.length - 1, mode, room);
+        split(padded, low, high, detail);
+        current = padded.subarray(0, detail.length);
       }
       approximation.set(current);
     },

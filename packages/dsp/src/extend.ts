@@ -15,13 +15,20 @@ function sampleAt(x: Float64Array, at: number, mode: Extension): number {
   return mode === 'reflect' ? mirrored : 2 * x[at < 0 ? 0 : n - 1] - mirrored;
 }
 
-/** `x` with `count` more samples at each end. */
-export function extend(x: Float64Array, count: number, mode: Extension): Float64Array {
-  const extended = new Float64Array(x.length + 2 * count);
+/** `x` with `count` more samples at each end, in `room` if given. `x` may lie there itself. */
+export function extend(
+  x: Float64Array,
+  count: number,
+  mode: Extension,
+  room?: Float64Array,
+): Float64Array {
+  const extended =
+    room?.subarray(0, x.length + 2 * count) ?? new Float64Array(x.length + 2 * count);
   extended.set(x, count);
+  const middle = extended.subarray(count, count + x.length);
   for (let i = 1; i <= count; i++) {
-    extended[count - i] = sampleAt(x, -i, mode);
-    extended[count + x.length - 1 + i] = sampleAt(x, x.length - 1 + i, mode);
+    extended[count - i] = sampleAt(middle, -i, mode);
+    extended[count + x.length - 1 + i] = sampleAt(middle, x.length - 1 + i, mode);
   }
   return extended;
 }

@@ -1,5 +1,5 @@
-import { checkNumber, range } from '@shm/core';
-import { batchOf, signalAt } from './batch.js';
+import { checkNumber, pick, range } from '@shm/core';
+import { batchOf } from './batch.js';
 import { type Each, type Input, toEach } from './results.js';
 
 /** Least values that a peak must have. Distances count samples. */
@@ -33,24 +33,36 @@ function localMaxima(x: Float64Array): number[] {
   return maxima;
 }
 
-function thin(peaks: readonly number[], x: Float64Array, spacing: number): number[] {
+/** Of the places in `all` that `places` lists, those that no higher peak is close to. */
+function thin(
+  places: readonly number[],
+  all: readonly number[],
+  x: Float64Array,
+  spacing: number,
+): number[] {
+  const peaks = pick(all, places);
   const kept = peaks.map(() => true);
   for (const p of range(peaks.length).sort((a, b) => x[peaks[b]] - x[peaks[a]] || b - a)) {
     if (!kept[p]) continue;
     for (const step of [-1, 1])
       for (let q = p + step; Math.abs(peaks[q] - peaks[p]) < spacing; q += step) kept[q] = false;
   }
-  return peaks.filter((_, p) => kept[p]);
+  return places.filter((_, p) => kept[p]);
 }
 
-/** For each sample, the lowest value between it and the last higher one. Linear, by a stack. */
-function valleysBefore(x: Float64Array): Float64Array {
-  const valleys = x.slice();
-  const stack: number[] = [];
-  for (let i = 0; i < x.length; i++) {
-    while (stack.length > 0 && x[stack[stack.length - 1]] <= x[i])
-      valleys[i] = Math.min(valleys[i], valleys[stack.pop() as number]);
-    stack.push(i);
+/** For each peak, the lowest value between it and the last higher one, going by `step`. Linear, by a stack. */
+function valleysBehind(x: Float64Array, peaks: readonly number[], step: 1 | -1): Float64Array {
+  const valleys = new Float64Array(peaks.length);
+  const stack = new Int32Array(peaks.length);
+  let i = step > 0 ? 0 : x.length - 1;
+  for (let p = step > 0 ? 0 : peaks.length - 1, depth = 0; p >= 0 && p < peaks.length; p += step) {
+    const top = x[peaks[p]];
+    let lowest = top;
+    for (; i !== peaks[p]; i += step) if (x[i] < lowest) lowest = x[i];
+    while (depth > 0 && x[peaks[stack[depth - 1]]] <= top)
+      lowest = Math.min(lowest, valleys[stack[--depth]]);
+    valleys[p] = lowest;
+    stack[depth++] = p;
   }
   return valleys;
 }
@@ -66,16 +78,21 @@ export function peaksOf(x: Float64Array, options: PeakOptions): Peak[] {
   for (const name of ['height', 'spacing', 'prominence', 'width'] as const)
     checkNumber(name, options[name] ?? 0);
   const depth = checkNumber('relativeHeight', options.relativeHeight ?? 0.5, 0, 1);
-  const high = localMaxima(x).filter((index) => x[index] >= (options.height ?? -Infinity));
-  const [before, after] = [valleysBefore(x), valleysBefore(x.toReversed()).reverse()];
-  return (options.spacing ? thin(high, x, options.spacing) : high).flatMap((index) => {
-    const base = Math.max(before[index], after[index]);
+  const { height = -Infinity, spacing, prominence: least = 0, width: narrowest = 0 } = options;
+  const all = localMaxima(x);
+  const [before, after] = [valleysBehind(x, all, 1), valleysBehind(x, all, -1)];
+  const high = range(all.length).filter((p) => x[all[p]] >= height);
+  const peaks: Peak[] = [];
+  for (const p of spacing ? thin(high, all, x, spacing) : high) {
+    const index = all[p];
+    const base = Math.max(before[p], after[p]);
     const prominence = x[index] - base;
-    if (prominence < (options.prominence ?? 0)) return [];
+    if (prominence < least) continue;
     const level = Math.max(x[index] - depth * prominence, base);
     const width = crossing(x, index, 1, level) - crossing(x, index, -1, level);
-    return width >= (options.width ?? 0) ? [{ index, height: x[index], prominence, width }] : [];
-  });
+    if (width >= narrowest) peaks.push({ index, height: x[index], prominence, width });
+  }
+  return peaks;
 }
 
 /**
@@ -87,6 +104,6 @@ export function findPeaks<I extends Input>(x: I, options: PeakOptions = {}): Eac
   const batch = batchOf('x', x);
   return toEach<I, Peak[]>(
     batch,
-    range(batch.count).map((index) => peaksOf(signalAt(batch, index), options)),
+    range(batch.count).map((index) => peaksOf(batch.peek(index), options)),
   );
 }

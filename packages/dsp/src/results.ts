@@ -43,17 +43,13 @@ export function collect<I extends Input>(
   );
 }
 
-/** Maps each signal to `length` numbers. The signal is a copy that `transform` may overwrite. */
+/** Maps each signal to `length` numbers. `transform` must not change the signal. */
 export function mapSignals<I extends Input>(
   batch: Batch,
   length: number,
   transform: (signal: Float64Array, out: Float64Array) => void,
 ): Series<I> {
-  const signal = new Float64Array(batch.length);
-  return collect<I>(batch, [length], (index, out) => {
-    batch.read(index, signal);
-    transform(signal, out);
-  })[0];
+  return collect<I>(batch, [length], (index, out) => transform(batch.peek(index), out))[0];
 }
 
 export function toScalar<I extends Input>(

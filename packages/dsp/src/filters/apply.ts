@@ -2,7 +2,7 @@ import { checkInteger, checkPositive, firstNonFinite, invalidArgument } from '@s
 import { batchOf, checkFits, type Signal, signalAt } from '../batch.js';
 import { type Complex, polar, polynomialAt, times } from '../complex.js';
 import { extend } from '../extend.js';
-import { type Input, mapSignals, type Series } from '../results.js';
+import { collect, type Input, mapSignals, type Series } from '../results.js';
 import type { ComplexOf } from '../spectra/fourier.js';
 import { convolveInto } from './convolution.js';
 import { type Sections, sectionGain } from './design.js';
@@ -27,18 +27,32 @@ function checkFilter(design: Filter): Float64Array | Sections {
 /** Filters in place, as if the input had stood at `level` for ever. */
 function runSections(sections: Sections, x: Float64Array, level: number): void {
   let input = level;
-  for (const [b0, b1, b2, , a1, a2] of sections) {
+  const settle = ([b0, b1, b2, , a1, a2]: Sections[number]): number[] => {
     const output = input === 0 ? 0 : (input * (b0 + b1 + b2)) / (1 + a1 + a2);
-    let second = b2 * input - a2 * output;
-    let first = b1 * input - a1 * output + second;
-    for (let i = 0; i < x.length; i++) {
-      const value = x[i];
-      const y = b0 * value + first;
-      first = b1 * value + second - a1 * y;
-      second = b2 * value - a2 * y;
-      x[i] = y;
-    }
+    const second = b2 * input - a2 * output;
+    const first = b1 * input - a1 * output + second;
     input = output;
+    return [b0, b1, b2, a1, a2, first, second];
+  };
+  for (let s = 0; s < sections.length; s += 2)
+    runPair(
+      Float64Array.from([...settle(sections[s]), ...settle(sections[s + 1] ?? [1, 0, 0, 1, 0, 0])]),
+      x,
+    );
+}
+
+/** Each sample of a section waits for the last, so a second section runs in the same time. */
+function runPair(pair: Float64Array, x: Float64Array): void {
+  let [b0, b1, b2, a1, a2, first, second, d0, d1, d2, c1, c2, third, fourth] = pair;
+  for (let i = 0; i < x.length; i++) {
+    const value = x[i];
+    const y = b0 * value + first;
+    first = b1 * value + second - a1 * y;
+    second = b2 * value - a2 * y;
+    const z = d0 * y + third;
+    third = d1 * y + fourth - c1 * z;
+    fourth = d2 * y - c2 * z;
+    x[i] = z;
   }
 }
 
@@ -46,11 +60,11 @@ function runSections(sections: Sections, x: Float64Array, level: number): void {
 export function applyFilter<I extends Input>(x: I, filter: Filter): Series<I> {
   const batch = batchOf('x', x);
   const design = checkFilter(filter);
-  return mapSignals<I>(batch, batch.length, (signal, out) => {
-    if (design instanceof Float64Array) return convolveInto(signal, design, 0, out);
-    out.set(signal);
+  return collect<I>(batch, [batch.length], (index, out) => {
+    if (design instanceof Float64Array) return convolveInto(batch.peek(index), design, 0, out);
+    batch.read(index, out);
     runSections(design, out, 0);
-  });
+  })[0];
 }
 
 function defaultPadding(design: Float64Array | Sections): number {

@@ -1,6 +1,6 @@
 import { fastSize, multiplySpectrum } from '@shm/compute';
 import { checkChoice, checkNumber, range, sum } from '@shm/core';
-import { batchOf, pairUp, signalAt } from '../batch.js';
+import { batchOf, pairUp } from '../batch.js';
 import { extend } from '../extend.js';
 import { collect, type Input, mapSignals, type Series } from '../results.js';
 import { workspaceOf } from '../workspace.js';
@@ -78,7 +78,7 @@ function slide<I extends Input>(
   const { first, length } = spanOf(a.length, b.length, options);
   const [values] = collect<I>(pairs, [length], (index, out) => {
     const [i, j] = pairs.indices(index);
-    convolveInto(signalAt(a, i), reversed ? signalAt(b, j).reverse() : signalAt(b, j), first, out);
+    convolveInto(a.peek(i), reversed ? b.peek(j).toReversed() : b.peek(j), first, out);
   });
   return { values, firstLag: first - b.length + 1, length };
 }
