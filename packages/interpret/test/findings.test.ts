@@ -59,11 +59,14 @@ test('nor has one of 300 epochs on the plate, whose report is under 3 MB', async
   for (const { svg } of plots) expect(svg).not.toMatch(/NaN|undefined/);
 });
 
-test('two labels on one state are found merging', async () => {
-  const twins = (seed) => ({ ...four({ seed, classes: [0, 1, 2, 2] }), labels: four().labels });
-  const { findings } = await run(spada(short), twins(0), twins(1));
-  expect(findings).toMatchObject([{ kind: 'classes-merging', classes: [2, 3] }]);
-});
+test.each([100, 300])(
+  'two labels on one state are found merging after %i epochs',
+  async (epochs) => {
+    const twins = (seed) => ({ ...four({ seed, classes: [0, 1, 2, 2] }), labels: four().labels });
+    const { findings } = await run(spada({ epochs }), twins(0), twins(1));
+    expect(findings).toMatchObject([{ kind: 'classes-merging', classes: [2, 3] }]);
+  },
+);
 
 test('a shift that lands one class on another is found absorbing', async () => {
   const { found } = await run(

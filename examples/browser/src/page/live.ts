@@ -61,6 +61,8 @@ byId('play').onclick = () => (playing ? setPlaying(undefined) : attempt('live-me
 /** Stops any stream, and offers this model and data for the next. */
 export function offerStream(model: ModelSummary, { feeds }: DataSummary): void {
   setPlaying(undefined);
+  byId('history').replaceChildren();
+  byId('scope').hidden = true;
   classes = model.classes;
   const sound = classes.findIndex(
     (label) => label === model.healthyLabel || /^(healthy|intact|ok)$/i.test(String(label)),

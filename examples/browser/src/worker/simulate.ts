@@ -49,7 +49,7 @@ export async function simulate(scenario: Scenario, options: FitOptions): Promise
       });
   }
   return {
-    description: `a simulated ${name}, from ${scenario.source} °C to ${scenario.target} °C`,
+    description: `a simulated ${name}, from ${scenario.source}\u00a0°C to ${scenario.target}\u00a0°C`,
     recordings,
     window,
   };

@@ -5,30 +5,42 @@ import { groupsOf, pairsOf } from './groups.js';
 
 /** Cutting one cluster in two leaves its halves up to 3.5 standard deviations apart. */
 const MIXED_MARGIN = 4;
-/** A network can memorise its way to a wider margin, but leaves such prototypes unusually near. */
-const [MEMORISED_MARGIN, NEAR] = [8, 0.7];
+/** A network can memorise the source, so a pair that looks alike is judged on the target too. */
+const [ALIKE_SPACING, ALIKE_CONTRAST, UNSEEN_MARGIN] = [0.7, 0.3, 5];
 
 /** Two labelled classes that the network does not keep apart. */
-export function classesMerging({ classes, kept, state }: Run): Finding | undefined {
-  const groups = groupsOf(kept.source, classes.length);
+export function classesMerging({ classes, kept, early, state }: Run): Finding | undefined {
+  const [source, target, before] = [kept.source, kept.target, early.source].map((domain) =>
+    groupsOf(domain, classes.length),
+  );
   const { prototypes } = state.source;
   const merged = pairsOf(classes.length)
     .map(([k, l]) => {
-      const isNear = distance(rowOf(prototypes, k), rowOf(prototypes, l)) < NEAR * state.spacing;
-      return {
+      const isAlike =
+        distance(rowOf(prototypes, k), rowOf(prototypes, l)) < ALIKE_SPACING * state.spacing ||
+        before.contrast(k, l) < ALIKE_CONTRAST;
+      const labelled = {
         pair: [k, l],
-        margin: groups.margin(k, l) || 0,
-        limit: isNear ? MEMORISED_MARGIN : MIXED_MARGIN,
+        where: 'even their labelled records',
+        margin: source.margin(k, l) || 0,
+        limit: MIXED_MARGIN,
       };
+      const unseen = {
+        pair: [k, l],
+        where: 'they look alike in the source, and their records in the new condition',
+        margin: target.margin(k, l),
+        limit: UNSEEN_MARGIN,
+      };
+      return isAlike && labelled.margin >= labelled.limit ? unseen : labelled;
     })
     .filter(({ margin, limit }) => margin < limit)
     .sort((a, b) => a.margin - b.margin);
   if (merged.length === 0) return undefined;
-  const [{ pair, margin, limit }] = merged;
+  const [{ pair, where, margin, limit }] = merged;
   const others = merged.length > 1 ? `, and ${merged.length - 1} more pair(s) are close too` : '';
   return {
     kind: 'classes-merging',
-    text: `${listOf(pick(classes, pair))} are merging: even their training records lie only ${margin.toFixed(1)} standard deviations apart${others}. Expect them to be confused. Check their labels, use features that tell them apart, or lower adversarialWeight.`,
+    text: `${listOf(pick(classes, pair))} are merging: ${where} lie only ${margin.toFixed(1)} standard deviations apart${others}. Expect them to be confused. Check their labels, use features that tell them apart, or lower adversarialWeight.`,
     classes: pick(classes, [...new Set(merged.flatMap((each) => each.pair))]),
     evidence: { margin, limit, pairs: merged.length },
   };

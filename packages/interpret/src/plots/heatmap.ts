@@ -56,22 +56,25 @@ export function heatmapPlot(
       },
     });
   };
-  const svg = drawChart({
-    grid: { left: 16, right: 24, top: 48, bottom: 16 },
-    xAxis: axis(text.xAxis, x, across),
-    yAxis: axis(text.yAxis, y, up),
-    visualMap: {
-      min,
-      max,
-      orient: 'horizontal',
-      left: 'center',
-      top: 4,
-      itemWidth: 12,
-      text: [String(tick(max)), `${text.scale}   ${tick(min)}`],
-      inRange: { color: VIRIDIS },
+  const svg = drawChart(
+    {
+      grid: { left: 16, right: 24, top: 48, bottom: 16 },
+      xAxis: axis(text.xAxis, x, across),
+      yAxis: axis(text.yAxis, y, up),
+      visualMap: {
+        min,
+        max,
+        orient: 'horizontal',
+        left: 'center',
+        top: 4,
+        itemWidth: 12,
+        text: [String(tick(max)), `${text.scale}   ${tick(min)}`],
+        inRange: { color: VIRIDIS },
+      },
+      series: [{ type: 'heatmap', data, silent: true, progressive: 0 }],
     },
-    series: [{ type: 'heatmap', data, silent: true, progressive: 0 }],
-  });
+    Math.min(180 + 44 * values.rows, 400),
+  );
   // Smoothed edges would draw a pale seam around every cell.
   return {
     title: text.title,
