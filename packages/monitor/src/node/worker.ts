@@ -1,0 +1,12 @@
+import { type Parcel, unpackRecords } from '@shm/compute/node';
+import type { Label } from '@shm/core';
+import type { Monitor, Prediction } from '../monitor.js';
+import { decodeMonitor } from '../storage.js';
+
+// A thread serves one call.
+let monitor: Monitor | undefined;
+
+export default function predict(parcel: Parcel, model: Uint8Array): Prediction<Label> {
+  monitor ??= decodeMonitor(model);
+  return monitor.predict(unpackRecords(parcel));
+}
