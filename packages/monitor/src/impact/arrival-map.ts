@@ -49,7 +49,7 @@ const FLOORS = [0.25, 0.25, 0.0025];
 /** Student's degrees of freedom, as a pick is now and then a cycle out. */
 const FREEDOM = 5;
 /** The cues repeat each other in part. */
-const TRUST = 0.5;
+const TRUST = 0.25;
 let matern: Float64Array | undefined;
 
 function processOf({ reach, nugget }: Pick<CueMap, 'reach' | 'nugget'>): Process {

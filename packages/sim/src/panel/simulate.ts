@@ -35,6 +35,8 @@ export interface PanelHitOptions extends PanelOptions {
   readonly hits?: number;
   /** Names the series of hits: another number gives other hits on the same panel. Default 0. */
   readonly run?: number;
+/** Samples in each record, at least 128. Default 320, in which a hit has not yet rung out. */
+readonly length?: number;
 }
 
 /** Hits with all that is true of them. */
@@ -48,7 +50,7 @@ export interface PanelHits {
   readonly forces: number[];
 }
 
-const HIT_LENGTH = 320;
+
 /** By then a hit has decayed to a thousandth of the noise. */
 const RINGING = 4096;
 const MARGIN = 100;
@@ -106,7 +108,7 @@ function describe({ channelCount }: Rig): Parameters<typeof toRecords>[1] {
 }
 
 /**
- * Simulates hammer hits, one to a record of 320 samples at 50 kHz. Each lands at a random moment,
+ * Simulates hammer hits, one to a record, at 50 kHz. Each lands at a random moment,
  * so a record's start says nothing of its place.
  * @example
  * const { records, cells } = simulatePanelHits({ scene: 'composite', levels: ['high'], hits: 3 });
@@ -115,7 +117,8 @@ export function simulatePanelHits(options: PanelHitOptions = {}): PanelHits {
   const rig = rigOf(options);
   const count = checkInteger('hits', options.hits ?? 1, 1);
   const run = checkInteger('run', options.run ?? 0, 0);
-  const names = PANEL_CELLS.map(({ label }) => label);
+  const length = checkInteger('length', options.length ?? 320, 128);
+const names = PANEL_CELLS.map(({ label }) => label);
   const cells = (options.cells ?? names).map(
     (cell, i) => PANEL_CELLS[names.indexOf(checkChoice(`cells[${i}]`, cell, names))],
   );
@@ -123,10 +126,10 @@ export function simulatePanelHits(options: PanelHitOptions = {}): PanelHits {
     checkChoice(`levels[${i}]`, level, ['low', 'high']),
   );
   const data = allocateRecords(
-    [count * cells.length * levels.length, rig.channelCount, HIT_LENGTH],
+    [count * cells.length * levels.length, rig.channelCount, length],
     true,
   );
-  const size = rig.channelCount * HIT_LENGTH;
+  const size = rig.channelCount * length;
   const hits = range(count)
     .flatMap((hit) =>
       levels.flatMap((level) =>

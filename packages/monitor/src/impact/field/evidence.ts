@@ -9,7 +9,7 @@ import { emptyTemplates, match, matchFeeds, matchShapes } from './match.js';
 import { lowSpectra, whiten } from './spectra.js';
 
 /** The likelihood assumes independent bins and exactly known calibration hits, so it overstates its case. */
-const TRUST = 0.15;
+const TRUST = 0.1;
 
 /**
  * Matched-field location: compares a hit with the response that the calibration hits predict at each place.
