@@ -82,9 +82,9 @@ def calibrate(data):
             features = extractor(rows * (0.35 * (torch.rand(48, 4, 1) - 0.5)).exp() + torch.rand_like(rows) - 0.5)
             latent = identifier(features)
             losses = F.cross_entropy(output(latent), torch.cat([old, new]) % 36, reduction="none")
-            domain = F.binary_cross_entropy_with_logits(discriminator(1.1 * features.detach() - 0.1 * features)[:, 0], scenes)
+            domain = F.binary_cross_entropy_with_logits(discriminator(1.03 * features.detach() - 0.03 * features)[:, 0], scenes)
             alignment = 1 - F.cosine_similarity(latent[:16], latent[32:]).mean()
-            loss = losses[:32].mean() + 0.5 * losses[32:].mean() + 2 * domain + 0.3 * alignment
+            loss = losses[:32].mean() + 2 * losses[32:].mean() + 2 * domain + 0.3 * alignment
             optimiser.zero_grad()
             loss.backward()
             optimiser.step()

@@ -26,9 +26,9 @@ export interface SceneTrainingOptions<L extends Label = Label> extends TrainOpti
 
 /** Settings of {@link calibrateScene}. */
 export interface CalibrationOptions<L extends Label = Label> extends SceneTrainingOptions<L> {
-  /** μ of Eq. 16. Default 0.5. */
+  /** μ of Eq. 16. Default 2. */
   readonly targetWeight?: number;
-  /** λ of Eq. 16, which the gradient reversal rises to. Default 0.1. */
+  /** λ of Eq. 16, which the gradient reversal rises to. Default 0.03. */
   readonly adversarialWeight?: number;
   /** Draws each new row towards a base row of its class, in the latent space. Default 0.3. */
   readonly alignmentWeight?: number;
@@ -56,8 +56,8 @@ export function sceneSettings<L extends Label>(
     shift: checkNumber('augmentation.shift', shift, 0),
     gain: checkNumber('augmentation.gain', gain, 0, 5),
     noise: checkNumber('augmentation.noise', noise, 0, 100),
-    targetWeight: checkNumber('targetWeight', options.targetWeight ?? 0.5, 0),
-    adversarialWeight: checkNumber('adversarialWeight', options.adversarialWeight ?? 0.1, 0),
+    targetWeight: checkNumber('targetWeight', options.targetWeight ?? 2, 0),
+    adversarialWeight: checkNumber('adversarialWeight', options.adversarialWeight ?? 0.03, 0),
     alignmentWeight: checkNumber('alignmentWeight', options.alignmentWeight ?? 0.3 * extended, 0),
   };
 }

@@ -47,7 +47,7 @@ export type ImpactBase<C extends Label = Label, E extends Label = Label> = {
 export interface ImpactBaseOptions<C extends Label> extends FitOptions {
   /** The cells. Default: those that the hits' `positions` show. */
   readonly area?: readonly Cell<C>[];
-  /** Of the network's training. Default 3000 to pre-train, and 300 to calibrate. */
+  /** Of the network's training. Default 3000 to pre-train, and 800 to calibrate. */
   readonly steps?: number;
 }
 
@@ -132,9 +132,11 @@ async function adaptNetwork<C extends Label>(
   const adapted = await calibrateScene(pretrained, data, {
     ...options,
     ...networkTraining(placed.area, base.framing),
+    targetWeight: 0.5,
+    steps: options.steps ?? 800,
   });
   const { state } = options.sparsity ? pruneScene(adapted, options) : adapted;
-  return { state, trust: covered + 3 * likeness ** 2 };
+  return { state, trust: (1 + covered) / 2 + 3 * likeness ** 2 };
 }
 
 /**

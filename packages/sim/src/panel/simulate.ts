@@ -35,8 +35,8 @@ export interface PanelHitOptions extends PanelOptions {
   readonly hits?: number;
   /** Names the series of hits: another number gives other hits on the same panel. Default 0. */
   readonly run?: number;
-/** Samples in each record, at least 128. Default 320, in which a hit has not yet rung out. */
-readonly length?: number;
+  /** Samples in each record, at least 128. Default 320, in which a hit has not yet rung out. */
+  readonly length?: number;
 }
 
 /** Hits with all that is true of them. */
@@ -49,7 +49,6 @@ export interface PanelHits {
   /** In newtons. */
   readonly forces: number[];
 }
-
 
 /** By then a hit has decayed to a thousandth of the noise. */
 const RINGING = 4096;
@@ -118,7 +117,7 @@ export function simulatePanelHits(options: PanelHitOptions = {}): PanelHits {
   const count = checkInteger('hits', options.hits ?? 1, 1);
   const run = checkInteger('run', options.run ?? 0, 0);
   const length = checkInteger('length', options.length ?? 320, 128);
-const names = PANEL_CELLS.map(({ label }) => label);
+  const names = PANEL_CELLS.map(({ label }) => label);
   const cells = (options.cells ?? names).map(
     (cell, i) => PANEL_CELLS[names.indexOf(checkChoice(`cells[${i}]`, cell, names))],
   );

@@ -37,9 +37,12 @@ export interface FieldProblem {
   readonly framing: Framing;
 }
 
-const [FEWEST_BINS, MOST_BINS, MAX_STRETCH] = [8, 24, 16];
+const [FEWEST_BINS, MOST_BINS, MAX_STRETCH] = [8, 24, 8];
 /** The share of the band in each round. Long waves come first, as they have no false matches. */
 const ROUNDS = [0.35, 0.5, 0.7, 1, 1, 1];
+/** In radians: about half a wave between neighbouring taps is the most that they resolve. */
+const PHASE_PER_CELL = 3.6;
+/** The medium is fitted on this many hits in the middle. */
 const PATCH = 64;
 /** Neighbouring bins are not independent, so their likelihood counts for less. */
 const TRUST = 0.3;
@@ -63,7 +66,7 @@ export function fillTemplates(
       templates,
       bin,
       members,
-      krige(gaps, values, processOf(medium, bin)).predict(toPlaces),
+      krige(gaps, values, processOf(medium.shape, bin, medium.nuggets[bin])).predict(toPlaces),
       scale,
     );
   }
@@ -87,30 +90,31 @@ function mediumOf(
   );
 }
 
-/** A frame long enough to hold several bins whose half wave spans the cells' spacing, and how many it holds. */
+/** The bins whose waves the taps can resolve. Where they are few, the frame is made longer, if the records allow. */
 function chooseBand({ bursts, points, spacing, framing }: FieldProblem): {
   stretch: number;
   bins: number;
   shape: readonly number[];
 } {
+  const raw = bursts.map((burst) => lowSpectra(longFrame(burst, framing), FEWEST_BINS));
+  const weights = whiteningOf(raw);
   const starts = range(11).map((i) => [0.4 * (i - 6) - Math.log(spacing), 0, 0]);
-  for (let stretch = 1; ; stretch *= 2) {
-    const raw = bursts.map((burst) => lowSpectra(longFrame(burst, framing, stretch), FEWEST_BINS));
-    const weights = whiteningOf(raw);
-    const { shape } = mediumOf(
-      raw.map((spectra) => whiten(spectra, weights)),
-      points,
-      FEWEST_BINS,
-      bursts[0].signals.length,
-      starts,
-    );
-    const bins = Math.round((BAND_LIMIT / (Math.exp(shape[0]) * spacing)) ** 2);
-    const fitsTwice = 1.5 * stretch * RINGING * framing.length * framing.step <= roomOf(bursts);
-    if (bins >= MOST_BINS / 2 || stretch === MAX_STRETCH || !fitsTwice)
-      return { stretch, shape, bins: Math.min(Math.max(bins, FEWEST_BINS), MOST_BINS) };
-  }
+  const { shape } = mediumOf(
+    raw.map((spectra) => whiten(spectra, weights)),
+    points,
+    FEWEST_BINS,
+    bursts[0].signals.length,
+    starts,
+  );
+  const resolved = (PHASE_PER_CELL / (Math.exp(shape[0]) * spacing)) ** 2;
+  const room = roomOf(bursts) / (RINGING * framing.length * framing.step);
+  const stretch = Math.max(Math.floor(Math.min(MOST_BINS / 2 / resolved, room, MAX_STRETCH)), 1);
+  return {
+    stretch,
+    shape: shape.with(0, shape[0] - Math.log(stretch) / 2),
+    bins: Math.min(Math.max(Math.round(stretch * resolved), FEWEST_BINS), MOST_BINS),
+  };
 }
-const BAND_LIMIT = 3.6;
 
 /** Learns the medium, and each hit's place, moment and force, by fitting every hit to its neighbours in turn. */
 export async function fitField(problem: FieldProblem, options: FitOptions): Promise<Field> {

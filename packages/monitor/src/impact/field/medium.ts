@@ -25,15 +25,12 @@ function waveCorrelation(z: number): number {
 }
 
 /** Bending waves: the wavenumber goes as the root of frequency. */
-export function processOf(
-  { shape, nuggets }: Pick<Medium, 'shape' | 'nuggets'>,
-  bin: number,
-): Process {
+export function processOf(shape: readonly number[], bin: number, nugget: number): Process {
   table ??= tabulate(waveCorrelation, 28);
   return {
     correlation: table,
     rate: TABLE_STEPS * Math.exp(shape[0]) * Math.sqrt(bin + 1),
-    nugget: nuggets[bin],
+    nugget,
   };
 }
 
@@ -58,7 +55,7 @@ export function binOf(
   return toMatrix(rows.map((row) => spectra[row].subarray(bin * width, (bin + 1) * width)));
 }
 
-/** The medium that makes the first `bins` of the spectra likeliest, searching from each of `starts`' best. */
+/** The medium that makes `values`, a matrix for each bin, likeliest. The search begins at the best of `starts`. */
 export function fitMedium(
   points: readonly Point[],
   values: readonly Matrix[],
@@ -67,12 +64,13 @@ export function fitMedium(
 ): Medium {
   const gapsOf = (shape: readonly number[]): Matrix =>
     distances(isotropic(points, shape), isotropic(points, shape));
-  let nuggets = values.map((_, bin) => known[bin] ?? 0.1);
+  const fitted = (gaps: Matrix, shape: readonly number[], bin: number, nugget: number): Kriged =>
+    krige(gaps, values[bin], processOf(shape, bin, nugget));
   // The prior keeps a handful of hits from claiming a wild anisotropy.
   const costOf = (shape: readonly number[]): number => {
     const gaps = gapsOf(shape);
     return (
-      sum(values.map((bin, b) => krige(gaps, bin, processOf({ shape, nuggets }, b)).cost)) +
+      sum(values.map((_, bin) => fitted(gaps, shape, bin, known[bin] ?? 0.1).cost)) +
       150 * (shape[1] ** 2 + shape[2] ** 2)
     );
   };
@@ -86,8 +84,12 @@ export function fitMedium(
         costOf,
       );
   const gaps = gapsOf(shape);
-  const fitted = (bin: number, nugget: number): Kriged =>
-    krige(gaps, values[bin], { ...processOf({ shape, nuggets }, bin), nugget });
-  nuggets = values.map((_, bin) => cheapest(NUGGETS, (nugget) => fitted(bin, nugget).cost));
-  return { shape, nuggets, scales: nuggets.map((nugget, bin) => fitted(bin, nugget).scale) };
+  const nuggets = values.map((_, bin) =>
+    cheapest(NUGGETS, (nugget) => fitted(gaps, shape, bin, nugget).cost),
+  );
+  return {
+    shape,
+    nuggets,
+    scales: nuggets.map((nugget, bin) => fitted(gaps, shape, bin, nugget).scale),
+  };
 }
