@@ -362,6 +362,9 @@ importers:
       '@types/ndarray':
         specifier: ^1.0.14
         version: 1.1.0
+      ml-matrix:
+        specifier: ^6.12.1
+        version: 6.15.1
       ndarray:
         specifier: ^1.0.19
         version: 1.1.1

@@ -30,7 +30,8 @@ const stale = folders
     name: readManifest(folder).name,
     ...stamp(join(folder, 'dist', '.built'), [
       ...inRoot('pnpm-lock.yaml', 'tsup.config.ts', 'tsconfig.base.json'),
-      ...sourceFiles(folder),
+      ...sourceFiles(folder, /\.(ts|css)$/),
+...['index.html', 'vite.config.ts'].map((name) => join(folder, name)).filter(existsSync),
     ]),
   }))
   .filter(({ fresh }) => !fresh);

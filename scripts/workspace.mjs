@@ -19,11 +19,9 @@ export function workspaceFolders() {
     .filter((folder) => existsSync(join(folder, 'package.json')));
 }
 
-export function sourceFiles(folder) {
-  return readdirSync(join(folder, 'src'), { recursive: true })
-    .filter((name) => name.endsWith('.ts'))
-    .sort()
-    .map((name) => join(folder, 'src', name));
+/** The files under src that match `pattern`. */
+export function sourceFiles(folder, pattern = /\.ts$/) {
+  return readdirSync(join(folder, 'src'), { recursive: true }).filter((name) => pattern.test(name)).sort().map((name) => join(folder, 'src', name));
 }
 
 /** Runs the pinned pnpm, and exits if it fails. */

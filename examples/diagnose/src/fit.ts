@@ -1,3 +1,4 @@
+import { windowLengthFor } from '@shm/core';
 import { basename } from 'node:path';
 import { classwiseAlignment, dann, nca, sourceOnly, spada } from '@shm/adapt';
 import {
@@ -26,12 +27,6 @@ interface FitOptions extends FileOptions, OutputOptions {
   readonly healthy?: string;
   readonly method: keyof typeof METHODS;
   readonly window?: number;
-}
-
-/** Short records, such as bursts, stay whole. A long one gives at least eight windows. */
-function defaultWindow(recordings: readonly Records[]): number {
-  const shortest = Math.min(...new Set(recordings.map(({ data }) => data.shape[2])));
-  return shortest <= 8192 ? shortest : Math.min(2 ** Math.floor(Math.log2(shortest / 8)), 2 ** 15);
 }
 
 async function readAll(entries: readonly Entry[], options: FitOptions): Promise<Records[]> {
@@ -103,7 +98,7 @@ export async function fit(sheet: string, options: FitOptions): Promise<void> {
   const { windows, dropped } = cutWindows(
     entries,
     recordings,
-    options.window ?? defaultWindow(recordings),
+    options.window ?? windowLengthFor(Math.min(...new Set(recordings.map(({ data }) => data.shape[2])))),
   );
   const gather = (rows: readonly Entry[]): Labelled => {
     const sets = rows.map((entry) => windows[entries.indexOf(entry)]);

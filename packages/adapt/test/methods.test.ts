@@ -15,7 +15,7 @@ import * as tf from '@tensorflow/tfjs-core';
 import '@tensorflow/tfjs-backend-cpu';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { applyPower, axesOf, leadingAxes } from '../src/statistical/axes.js';
+import { applyPower, axesOf, leadingAxes } from '@shm/compute';
 import { applyPrecision, widenPrecision } from '../src/statistical/precision.js';
 import { clusters, unlabelled } from './clusters.js';
 

@@ -29,3 +29,4 @@ export {
   type Vector,
   v128,
 } from './wasm/simd.js';
+export { type Axes, applyPower, axesOf, centred, leadingAxes, multiply } from './axes.js';

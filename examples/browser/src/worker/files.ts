@@ -1,3 +1,4 @@
+import { windowLengthFor } from '@shm/core';
 import { type FitOptions, quantile, type Records, reportProgress, ShmError } from '@shm/core';
 import { parseRecords } from '@shm/io';
 import type { Dataset, Recording } from './dataset.js';
@@ -8,7 +9,7 @@ export interface Upload extends Omit<Recording, 'records'> {
 }
 
 const MAX_BYTES = 2 ** 29;
-const LONGEST_BURST = 8192;
+
 
 /** Editing a label sends every file again. */
 let parsed = new Map<string, Records>();
@@ -29,14 +30,12 @@ function reword({ message }: ShmError): string {
     .replace('the sampleRate option', 'the field above');
 }
 
-/** Bursts stay whole, and long recordings give at least eight windows. A stub of a file has no say. */
+/** A stub of a file has no say. */
 function windowFor(recordings: readonly Recording[]): number {
   const lengths = recordings.map(({ records }) => records.data.shape[2]);
   const usual = quantile(lengths, 0.5);
   const shortest = Math.min(...lengths.filter((length) => 2 * length >= usual));
-  return shortest > LONGEST_BURST
-    ? 2 ** Math.min(Math.floor(Math.log2(shortest)) - 3, 15)
-    : shortest;
+  return windowLengthFor(shortest);
 }
 
 /** The files that can be read, and for each upload a summary or else what is wrong with it. */

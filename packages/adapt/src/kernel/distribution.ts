@@ -19,7 +19,7 @@ import {
 } from '@shm/core';
 import type { Adaptation, Adapter, Problem } from '../adapter.js';
 import { required } from '../fit-adapter.js';
-import { applyPower, axesOf, centred, leadingAxes } from '../statistical/axes.js';
+import { applyPower, axesOf, centred, leadingAxes } from '@shm/compute';
 import { gaussianKernel, kernelClassifier, nearness, squaredDistances } from './classifier.js';
 
 /** Settings of {@link tca}, {@link jda} and {@link bda}. */

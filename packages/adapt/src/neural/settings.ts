@@ -21,7 +21,7 @@ export interface NeuralOptions extends Partial<PrototypeSettings> {
   readonly dropout?: number;
   /** The ramp is `2 / (1 + exp(-steepness × progress)) - 1`. Default 10. */
   readonly steepness?: number;
-  /** Epochs between snapshots in the trace, or 0 for none. Default: a thirtieth of the epochs. */
+  /** Epochs between snapshots in the trace, or 0 for none. Default: a thirtieth of the epochs; at least a hundredth. */
   readonly snapshotEvery?: number;
   /** Default: the step compiler. */
   readonly engine?: Engine;
@@ -30,9 +30,12 @@ export interface NeuralOptions extends Partial<PrototypeSettings> {
 export type NeuralSettings = Required<Omit<NeuralOptions, 'engine' | 'backbone'>> &
   Pick<NeuralOptions, 'engine' | 'backbone'>;
 
+const MAX_SNAPSHOTS = 100;
+
 export function neuralSettings(options: NeuralOptions): NeuralSettings {
   const epochs = checkInteger('epochs', options.epochs ?? 300, 1);
-  const hidden = options.hidden ?? [128, 64];
+  const every = checkInteger('snapshotEvery', options.snapshotEvery ?? Math.ceil(epochs / 30), 0);
+const hidden = options.hidden ?? [128, 64];
   if (!(hidden.length > 0)) throw invalidArgument('hidden', hidden, 'a list of at least one width');
   return {
     epochs,
@@ -42,11 +45,7 @@ export function neuralSettings(options: NeuralOptions): NeuralSettings {
     hidden: hidden.map((width, i) => checkInteger(`hidden[${i}]`, width, 1)),
     dropout: checkNumber('dropout', options.dropout ?? 0.2, 0, 0.99),
     steepness: checkNumber('steepness', options.steepness ?? 10, 0),
-    snapshotEvery: checkInteger(
-      'snapshotEvery',
-      options.snapshotEvery ?? Math.ceil(epochs / 30),
-      0,
-    ),
+    snapshotEvery: every && Math.max(every, Math.ceil(epochs / MAX_SNAPSHOTS)),
     attentionStrength: checkNumber('attentionStrength', options.attentionStrength ?? 0, 0, 1),
     entropyGate: checkNumber('entropyGate', options.entropyGate ?? 0.6, 0, 1),
     temperature: checkPositive('temperature', options.temperature ?? 1.2),

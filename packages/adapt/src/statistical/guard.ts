@@ -10,7 +10,7 @@ import {
   selectRows,
   sum,
 } from '@shm/core';
-import { centred } from './axes.js';
+import { centred } from '@shm/compute';
 import { discriminantOf, type GaussianClasses, residualsOf } from './gaussian.js';
 import { applyPrecision, squaredLengths } from './precision.js';
 

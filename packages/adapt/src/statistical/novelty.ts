@@ -18,7 +18,7 @@ import {
   toMatrix,
 } from '@shm/core';
 import type { Classified, Problem } from '../adapter.js';
-import { leadingAxes } from './axes.js';
+import { leadingAxes } from '@shm/compute';
 import { rowsOfClass } from './baselines.js';
 import {
   discriminantOf,

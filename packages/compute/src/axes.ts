@@ -1,4 +1,4 @@
-import { multiplyTransposed } from '@shm/compute';
+import { multiplyTransposed } from './inner-products.js';
 import {
   columnMeans,
   createMatrix,
@@ -15,8 +15,10 @@ import { EigenvalueDecomposition } from 'ml-matrix';
 /** Orthonormal directions as rows, and the sum of squares along each, largest first. */
 export type Axes = { readonly directions: Matrix; readonly energies: readonly number[] };
 
+/** `a · b`. */
 export const multiply = (a: Matrix, b: Matrix): Matrix => multiplyTransposed(a, transpose(b));
 
+/** Each row, less the mean row. */
 export function centred(rows: Matrix): Matrix {
   const centre = columnMeans(rows);
   return mapMatrix(rows, (value, _, c) => value - centre[c]);
@@ -41,17 +43,19 @@ export function axesOf(rows: Matrix): Axes {
   return { energies, directions: wide ? multiply(vectors, rows) : vectors };
 }
 
+/** Gram-Schmidt in place. A row that adds no direction becomes zero. */
 function orthonormalise(basis: Matrix): Matrix {
   const vectors = rowsOf(basis);
   for (const [i, vector] of vectors.entries()) {
-    // Twice, as once leaves a vector that was nearly dependent far from orthogonal.
-    for (const earlier of [...vectors.slice(0, i), ...vectors.slice(0, i)]) {
-      const share = dot(vector, earlier);
+    const before = dot(vector, vector);
+for (const earlier of vectors.slice(0, i)) {
+const share = dot(vector, earlier);
       for (let c = 0; c < vector.length; c++) vector[c] -= share * earlier[c];
     }
-    const length = Math.sqrt(dot(vector, vector)) || 1;
-    for (let c = 0; c < vector.length; c++) vector[c] /= length;
-  }
+    const after = dot(vector, vector);
+const scale = after > 1e-20 * before ? 1 / Math.sqrt(after) : 0;
+for (let c = 0; c < vector.length; c++) vector[c] *= scale;
+}
   return basis;
 }
 
@@ -59,10 +63,10 @@ function orthonormalise(basis: Matrix): Matrix {
 export function leadingAxes(rows: Matrix, count: number): Axes {
   const [random, columns] = [createRandom(), transpose(rows)];
   let basis = mapMatrix(
-    createMatrix(Math.min(count + 10, rows.rows, rows.columns), rows.columns),
+    createMatrix(Math.min(count + 14, rows.rows, rows.columns), rows.columns),
     () => random.normal(),
   );
-  for (const _ of range(8))
+  for (const _ of range(12))
     basis = orthonormalise(multiplyTransposed(multiplyTransposed(basis, rows), columns));
   const { directions, energies } = axesOf(multiplyTransposed(rows, basis));
   const kept = { ...directions, rows: Math.min(count, directions.rows) };
