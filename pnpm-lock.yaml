@@ -346,9 +346,6 @@ importers:
       '@tensorflow/tfjs-core':
         specifier: ^4.22.0
         version: 4.22.0
-      ml-matrix:
-        specifier: ^6.12.1
-        version: 6.15.1
     devDependencies:
       '@tensorflow/tfjs-backend-cpu':
         specifier: ^4.22.0

@@ -31,7 +31,7 @@ const stale = folders
     ...stamp(join(folder, 'dist', '.built'), [
       ...inRoot('pnpm-lock.yaml', 'tsup.config.ts', 'tsconfig.base.json'),
       ...sourceFiles(folder, /\.(ts|css)$/),
-...['index.html', 'vite.config.ts'].map((name) => join(folder, name)).filter(existsSync),
+      ...['index.html', 'vite.config.ts'].map((name) => join(folder, name)).filter(existsSync),
     ]),
   }))
   .filter(({ fresh }) => !fresh);

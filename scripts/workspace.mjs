@@ -21,7 +21,10 @@ export function workspaceFolders() {
 
 /** The files under src that match `pattern`. */
 export function sourceFiles(folder, pattern = /\.ts$/) {
-  return readdirSync(join(folder, 'src'), { recursive: true }).filter((name) => pattern.test(name)).sort().map((name) => join(folder, 'src', name));
+  return readdirSync(join(folder, 'src'), { recursive: true })
+    .filter((name) => pattern.test(name))
+    .sort()
+    .map((name) => join(folder, 'src', name));
 }
 
 /** Runs the pinned pnpm, and exits if it fails. */

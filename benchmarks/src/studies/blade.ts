@@ -87,35 +87,34 @@ function score(
   { name, adapter, features, crop }: Method,
   from: number,
   to: number,
-): Promise<number[]> {
-  return cached(`blade ${from} to ${to}, ${name}`, () =>
-    each(SEEDS, async (seed) => {
-      const [source, target] = [bladeAt(from, crop), bladeAt(to, crop)];
-      const split = splitByRecording(target.records, {
-        labels: target.labels,
-        testFraction: 0.4,
-        seed,
-      });
-      const [{ records }, test] = [subset(target, split.train), subset(target, split.test)];
-      const monitor = await fitMonitor({
-        source,
-        target: { records },
-        adapter,
-        features: await features(source),
-        seed,
-      });
-      return accuracy(test.labels, monitor.predict(test.records).labels);
-    }),
-  );
+  seed: number,
+): Promise<number> {
+  return cached(`blade ${from} to ${to}, ${name}, seed ${seed}`, async () => {
+    const [source, target] = [bladeAt(from, crop), bladeAt(to, crop)];
+    const split = splitByRecording(target.records, {
+      labels: target.labels,
+      testFraction: 0.4,
+      seed,
+    });
+    const [{ records }, test] = [subset(target, split.train), subset(target, split.test)];
+    const monitor = await fitMonitor({
+      source,
+      target: { records },
+      adapter,
+      features: await features(source),
+      seed,
+    });
+    return accuracy(test.labels, monitor.predict(test.records).labels);
+  });
 }
 
 async function run({ full }: { full: boolean }): Promise<Row[]> {
   const main = [
     { name: 'default', features: defaultFeatures },
     { name: 'source only', adapter: sourceOnly(), features: defaultFeatures },
+    variant('SPADA', {}),
   ];
   const others = [
-    variant('SPADA', {}),
     ...[adaProto, madaProto, ganProto, cmd, deepCoral, nrcVat]
       .map((create) => create(UNTRACED))
       .map((adapter) => published(adapter.name, adapter)),
@@ -133,13 +132,23 @@ async function run({ full }: { full: boolean }): Promise<Row[]> {
     goal?: number,
   ): Promise<Row[]> =>
     each(methods, async (method) => {
-      const scores = await each(targets, (to) => score(method, from, to));
-      return summarise(
-        name,
-        method.name,
-        range(SEEDS.length).map((seed) => mean(scores.map((bySeed) => bySeed[seed]))),
-        method.name === 'default' ? { goal } : {},
+      // Short of the full grid, the seeds share a long list of targets between them.
+      const own = (seed: number): number[] =>
+        targets.filter(
+          (_, i) => full || targets.length < SEEDS.length || i % SEEDS.length === seed,
+        );
+      const scores = await each(SEEDS, (seed) =>
+        each(own(seed), (to) => score(method, from, to, seed)),
       );
+      return {
+        ...summarise(
+          name,
+          method.name,
+          scores.map(mean),
+          method.name === 'default' ? { goal } : {},
+        ),
+        mean: mean(scores.flat()),
+      };
     });
   const whole = await each([...GOALS], ([from, goal]) =>
     table(
@@ -152,7 +161,12 @@ async function run({ full }: { full: boolean }): Promise<Row[]> {
   );
   return [
     ...whole.flat(),
-    ...(await table('blade from 20 C to -15 and 40 C', [...main, ...others], 20, [-15, 40])),
+    ...(await table(
+      'blade from 20 C to -15 and 40 C',
+      [...main.slice(2), ...others],
+      20,
+      [-15, 40],
+    )),
   ];
 }
 

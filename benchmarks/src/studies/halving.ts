@@ -20,7 +20,7 @@ async function run({ full }: { full: boolean }): Promise<Row[]> {
       return each(Object.values(METHODS), async (halving) => {
         const options = {
           space: SPACE,
-          configurations: full ? 243 : 18,
+          configurations: full ? 243 : 9,
           seeds: 1,
           seed,
           halving,

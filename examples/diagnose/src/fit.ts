@@ -1,4 +1,3 @@
-import { windowLengthFor } from '@shm/core';
 import { basename } from 'node:path';
 import { classwiseAlignment, dann, nca, sourceOnly, spada } from '@shm/adapt';
 import {
@@ -10,6 +9,7 @@ import {
   ShmError,
   selectRecords,
   sum,
+  windowLengthFor,
   windowRecords,
 } from '@shm/core';
 import { alwaysFlat, findFaults } from '@shm/monitor';
@@ -98,7 +98,8 @@ export async function fit(sheet: string, options: FitOptions): Promise<void> {
   const { windows, dropped } = cutWindows(
     entries,
     recordings,
-    options.window ?? windowLengthFor(Math.min(...new Set(recordings.map(({ data }) => data.shape[2])))),
+    options.window ??
+      windowLengthFor(Math.min(...new Set(recordings.map(({ data }) => data.shape[2])))),
   );
   const gather = (rows: readonly Entry[]): Labelled => {
     const sets = rows.map((entry) => windows[entries.indexOf(entry)]);

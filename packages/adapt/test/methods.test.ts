@@ -13,9 +13,9 @@ import {
 import { coralDistance, maximumMeanDiscrepancy } from '@shm/nn';
 import * as tf from '@tensorflow/tfjs-core';
 import '@tensorflow/tfjs-backend-cpu';
+import { applyPower, axesOf, leadingAxes } from '@shm/compute';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { applyPower, axesOf, leadingAxes } from '@shm/compute';
 import { applyPrecision, widenPrecision } from '../src/statistical/precision.js';
 import { clusters, unlabelled } from './clusters.js';
 

@@ -1,4 +1,3 @@
-import { multiplyTransposed } from './inner-products.js';
 import {
   columnMeans,
   createMatrix,
@@ -11,6 +10,7 @@ import {
   transpose,
 } from '@shm/core';
 import { EigenvalueDecomposition } from 'ml-matrix';
+import { multiplyTransposed } from './inner-products.js';
 
 /** Orthonormal directions as rows, and the sum of squares along each, largest first. */
 export type Axes = { readonly directions: Matrix; readonly energies: readonly number[] };
@@ -48,14 +48,14 @@ function orthonormalise(basis: Matrix): Matrix {
   const vectors = rowsOf(basis);
   for (const [i, vector] of vectors.entries()) {
     const before = dot(vector, vector);
-for (const earlier of vectors.slice(0, i)) {
-const share = dot(vector, earlier);
+    for (const earlier of vectors.slice(0, i)) {
+      const share = dot(vector, earlier);
       for (let c = 0; c < vector.length; c++) vector[c] -= share * earlier[c];
     }
     const after = dot(vector, vector);
-const scale = after > 1e-20 * before ? 1 / Math.sqrt(after) : 0;
-for (let c = 0; c < vector.length; c++) vector[c] *= scale;
-}
+    const scale = after > 1e-20 * before ? 1 / Math.sqrt(after) : 0;
+    for (let c = 0; c < vector.length; c++) vector[c] *= scale;
+  }
   return basis;
 }
 

@@ -1,4 +1,5 @@
 export { Arena, type BoundKernel } from './arena.js';
+export { type Axes, applyPower, axesOf, centred, leadingAxes, multiply } from './axes.js';
 export { fastSize, type InPlaceFft, planComplexFft } from './fft/any-length.js';
 export {
   type Complex,
@@ -29,4 +30,3 @@ export {
   type Vector,
   v128,
 } from './wasm/simd.js';
-export { type Axes, applyPower, axesOf, centred, leadingAxes, multiply } from './axes.js';

@@ -129,7 +129,7 @@ export interface WindowOptions {
 
 /** A window length for recordings of `samples` or more: bursts of up to 8192 stay whole, and longer ones give at least eight windows. */
 export function windowLengthFor(samples: number): number {
-return samples > 8192 ? 2 ** Math.min(Math.floor(Math.log2(samples)) - 3, 15) : samples;
+  return samples > 8192 ? 2 ** Math.min(Math.floor(Math.log2(samples)) - 3, 15) : samples;
 }
 
 /** Start times that lay the records of each recording one after the other. */

@@ -1,10 +1,7 @@
-import { leadingAxes } from '@shm/compute';
-import { multiplyTransposed } from '@shm/compute';
+import { leadingAxes, multiplyTransposed } from '@shm/compute';
 import {
   argmax,
   columnMeans,
-  createMatrix,
-  createRandom,
   dot,
   type Matrix,
   mapMatrix,
@@ -12,7 +9,6 @@ import {
   toMatrix,
   transpose,
 } from '@shm/core';
-import { EigenvalueDecomposition } from 'ml-matrix';
 import { checkPoints } from './checks.js';
 
 /** Points on their two principal components. */
@@ -28,13 +24,20 @@ export interface Projection {
 }
 
 function planeOf(rows: Matrix): Matrix {
-const peak = rows.data.reduce((largest, value) => Math.max(largest, Math.abs(value)), 0) || 1;
-const found = rowsOf(leadingAxes(mapMatrix(rows, (value) => value / peak), 2).directions);
-return toMatrix([0, 1].map((i) => {
-const axis = found[i] ?? new Float64Array(rows.columns);
-const sign = Math.sign(axis[argmax(axis.map(Math.abs))]);
-return axis.map((value) => sign * value);
-}));
+  const peak = rows.data.reduce((largest, value) => Math.max(largest, Math.abs(value)), 0) || 1;
+  const found = rowsOf(
+    leadingAxes(
+      mapMatrix(rows, (value) => value / peak),
+      2,
+    ).directions,
+  );
+  return toMatrix(
+    [0, 1].map((i) => {
+      const axis = found[i] ?? new Float64Array(rows.columns);
+      const sign = Math.sign(axis[argmax(axis.map(Math.abs))]);
+      return axis.map((value) => sign * value);
+    }),
+  );
 }
 
 /** Projects points on the plane in which they vary most. */

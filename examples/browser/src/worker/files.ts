@@ -1,5 +1,11 @@
-import { windowLengthFor } from '@shm/core';
-import { type FitOptions, quantile, type Records, reportProgress, ShmError } from '@shm/core';
+import {
+  type FitOptions,
+  quantile,
+  type Records,
+  reportProgress,
+  ShmError,
+  windowLengthFor,
+} from '@shm/core';
 import { parseRecords } from '@shm/io';
 import type { Dataset, Recording } from './dataset.js';
 
@@ -9,7 +15,6 @@ export interface Upload extends Omit<Recording, 'records'> {
 }
 
 const MAX_BYTES = 2 ** 29;
-
 
 /** Editing a label sends every file again. */
 let parsed = new Map<string, Records>();

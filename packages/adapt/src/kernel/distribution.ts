@@ -1,4 +1,4 @@
-import { multiplyTransposed } from '@shm/compute';
+import { applyPower, axesOf, centred, leadingAxes, multiplyTransposed } from '@shm/compute';
 import {
   argmaxRows,
   checkInteger,
@@ -19,7 +19,6 @@ import {
 } from '@shm/core';
 import type { Adaptation, Adapter, Problem } from '../adapter.js';
 import { required } from '../fit-adapter.js';
-import { applyPower, axesOf, centred, leadingAxes } from '@shm/compute';
 import { gaussianKernel, kernelClassifier, nearness, squaredDistances } from './classifier.js';
 
 /** Settings of {@link tca}, {@link jda} and {@link bda}. */

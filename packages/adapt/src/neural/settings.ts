@@ -35,7 +35,7 @@ const MAX_SNAPSHOTS = 100;
 export function neuralSettings(options: NeuralOptions): NeuralSettings {
   const epochs = checkInteger('epochs', options.epochs ?? 300, 1);
   const every = checkInteger('snapshotEvery', options.snapshotEvery ?? Math.ceil(epochs / 30), 0);
-const hidden = options.hidden ?? [128, 64];
+  const hidden = options.hidden ?? [128, 64];
   if (!(hidden.length > 0)) throw invalidArgument('hidden', hidden, 'a list of at least one width');
   return {
     epochs,

@@ -1,3 +1,4 @@
+import { type Axes, applyPower, axesOf, centred } from '@shm/compute';
 import {
   checkPositive,
   columnMeans,
@@ -9,7 +10,6 @@ import {
 } from '@shm/core';
 import type { Adaptation, Adapter, Problem } from '../adapter.js';
 import { required } from '../fit-adapter.js';
-import { type Axes, applyPower, axesOf, centred } from '@shm/compute';
 import { alignOnHealthy, rowsOfClass } from './baselines.js';
 import { discriminantOf, fitGaussianClasses } from './gaussian.js';
 import { type LinearState, linearClassifier } from './linear.js';

@@ -1,4 +1,4 @@
-import { multiplyTransposed } from '@shm/compute';
+import { centred, multiplyTransposed } from '@shm/compute';
 import {
   dot,
   groupBy,
@@ -10,7 +10,6 @@ import {
   selectRows,
   sum,
 } from '@shm/core';
-import { centred } from '@shm/compute';
 import { discriminantOf, type GaussianClasses, residualsOf } from './gaussian.js';
 import { applyPrecision, squaredLengths } from './precision.js';
 

@@ -1,6 +1,6 @@
+import { centred } from '@shm/compute';
 import { type Matrix, mapMatrix, range, selectRows, standardise } from '@shm/core';
 import type { Problem } from '../adapter.js';
-import { centred } from '@shm/compute';
 import { alignOnHealthy } from './baselines.js';
 import { fitGaussianClasses, type GaussianClasses } from './gaussian.js';
 import { widenPrecision } from './precision.js';

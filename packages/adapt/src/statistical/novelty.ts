@@ -1,3 +1,4 @@
+import { leadingAxes } from '@shm/compute';
 import {
   argmaxRows,
   checkChoice,
@@ -18,7 +19,6 @@ import {
   toMatrix,
 } from '@shm/core';
 import type { Classified, Problem } from '../adapter.js';
-import { leadingAxes } from '@shm/compute';
 import { rowsOfClass } from './baselines.js';
 import {
   discriminantOf,

@@ -1,6 +1,5 @@
-import { multiplyTransposed } from '@shm/compute';
+import { multiply, multiplyTransposed } from '@shm/compute';
 import { createMatrix, dot, type Matrix, mapMatrix, rowsOf, sum, transpose } from '@shm/core';
-import { multiply } from '@shm/compute';
 
 /**
  * An inverse covariance as `identity × I + weight × FᵀF`. `F` has no more rows than there were
