@@ -11,8 +11,8 @@ import {
 export interface Fault {
   readonly record: number;
   readonly channel: number;
-  /** `gap`: it holds NaN or Infinity. `flat`: every sample is the same. */
-  readonly kind: 'gap' | 'flat';
+  /** `gap`: it holds NaN or Infinity. `flat`: every sample is the same. `silent`: it holds only faint white noise, which a monitor of healthy records alone can tell. */
+  readonly kind: 'gap' | 'flat' | 'silent';
   /** The first sample of a gap. */
   readonly sample?: number;
 }

@@ -8,6 +8,9 @@ import {
   type Saved,
 } from '@shm/core';
 import { createScattering, type Scattering, type ScatteringFeatureOptions } from '@shm/dsp';
+import { autoregressiveFeatures } from './long-term/features/autoregressive.js';
+import { modalFeatures } from './long-term/features/modal.js';
+import { restoreStretchFeatures, type StretchState } from './long-term/features/stretch.js';
 
 /** Turns records into rows of numbers. Its `kind` and `state` are what gets saved. */
 export interface FeatureExtractor extends Saved {
@@ -93,4 +96,7 @@ export function sampleFeatures(): FeatureExtractor {
 export const EXTRACTORS: Readonly<Record<string, (state: PlainData) => FeatureExtractor>> = {
   scattering: (state) => scatteringFeatures(state as unknown as ScatteringSettings),
   samples: sampleFeatures,
+  autoregressive: (state) => autoregressiveFeatures(state as { order: number }),
+  modal: (state) => modalFeatures(state as { frequencies: number[] }),
+  stretch: (state) => restoreStretchFeatures(state as StretchState),
 };

@@ -20,13 +20,14 @@ import {
   type Label,
   layoutOf,
   type Records,
-  range,
 } from '@shm/core';
 import { findStretch } from './compensation.js';
 import { candidateFeatures } from './default-features.js';
 import { chooseFeatures, extractRows, type Labelled } from './extraction.js';
 import { alwaysFlat, checkUsable } from './faults.js';
 import type { FeatureExtractor } from './features.js';
+import type { EnvironmentMethod } from './long-term/environment/choice.js';
+import { fitOnHealthy } from './long-term/fit.js';
 import { createMonitor, type Monitor } from './monitor.js';
 import { poolSources } from './sources.js';
 
@@ -44,6 +45,8 @@ export interface MonitorOptions<L extends Label> extends FitOptions {
   readonly features?: FeatureExtractor;
   /** The share of healthy records that may be called novel. Default 0.001. */
   readonly falseAlarmRate?: number;
+  /** With no source: how to remove the environment. Default `'auto'`, which chooses on held-out blocks of time. */
+  readonly environment?: EnvironmentMethod;
   /** How distance from healthy is measured. Default `mahalanobis`. */
   readonly novelty?: NoveltyMeasure;
 }
@@ -54,7 +57,7 @@ interface Prepared {
   readonly noveltyModel: NoveltyModel;
 }
 
-/** Checks every set of records, and returns the source: with only `healthy`, that is it. */
+/** Checks every set of records, and returns the source as one set. */
 function checkOptions<L extends Label>(
   options: MonitorOptions<L>,
 ): { source: Labelled<L>; flatChannels: number[] } {
@@ -62,22 +65,18 @@ function checkOptions<L extends Label>(
   const source = Array.isArray(options?.source)
     ? poolSources<L>(options.source)
     : (options?.source as Labelled<L> | undefined);
-  if (!source && !healthy)
+  if (!source)
     throw invalidArgument('source', source, '{ records, labels }, unless healthy is given');
   if (healthy) checkLabel('healthy.label', healthy.label);
-  const known = source ? 'source' : 'healthy';
-  const records = checkRecords(`${known}.records`, (source ?? healthy)?.records as Records);
-  const labels = source
-    ? source.labels
-    : range(records.data.shape[0]).map(() => healthy?.label as L);
-  checkLength('source.labels', labels, records.data.shape[0], 'record');
+  const records = checkRecords('source.records', source.records);
+  checkLength('source.labels', source.labels, records.data.shape[0], 'record');
   const flatChannels = alwaysFlat(records);
   for (const [name, part] of Object.entries({ source, target, healthy })) {
     if (!part) continue;
-    checkLayout(`${name}.records`, part.records, layoutOf(records), `the ${known}`);
+    checkLayout(`${name}.records`, part.records, layoutOf(records), 'the source');
     checkUsable(`${name}.records`, part.records, flatChannels);
   }
-  return { source: { records, labels }, flatChannels };
+  return { source, flatChannels };
 }
 
 function describeStretch(stretch: number): string {
@@ -91,6 +90,10 @@ export async function fitMonitors<L extends Label>(
   adapters: readonly Adapter[],
   options: Omit<MonitorOptions<L>, 'adapter'>,
 ): Promise<Monitor<L>[]> {
+  if (options?.healthy && !options.source) {
+    const detector = await fitOnHealthy(options.healthy, options);
+    return adapters.map(() => detector);
+  }
   const { source, flatChannels } = checkOptions(options);
   for (const adapter of adapters) {
     if (typeof adapter?.fit !== 'function')
@@ -111,7 +114,7 @@ export async function fitMonitors<L extends Label>(
   });
 
   const { stretched } = chosen.features;
-  const probe = options.source && (healthy ?? options.target);
+  const probe = healthy ?? options.target;
   const found =
     stretched && probe && adapters.some(({ compensate }) => compensate)
       ? await findStretch(
@@ -125,18 +128,15 @@ export async function fitMonitors<L extends Label>(
 
   const prepare = async (stretch: number): Promise<Prepared> => {
     const features = stretched && stretch !== 1 ? stretched(stretch) : chosen.features;
-    const { problem: fresh } = options.source
-      ? toProblem({
-          source: known,
-          target:
-            options.target &&
-            (await extractRows(features, 'target', options.target.records, options)),
-          healthy: healthy && {
-            ...(await extractRows(features, 'healthy', healthy.records, options)),
-            label: healthy.label,
-          },
-        })
-      : { problem: bare };
+    const { problem: fresh } = toProblem({
+      source: known,
+      target:
+        options.target && (await extractRows(features, 'target', options.target.records, options)),
+      healthy: healthy && {
+        ...(await extractRows(features, 'healthy', healthy.records, options)),
+        label: healthy.label,
+      },
+    });
     // The same source object lets its model be fitted once.
     const problem = { ...fresh, source: bare.source };
     return {
@@ -156,16 +156,11 @@ export async function fitMonitors<L extends Label>(
       signal,
       onProgress,
     });
-    const description = options.source
-      ? { method: adapter.name, summary: describeStretch(stretch) + summary }
-      : {
-          method: 'novelty detection',
-          summary: `Records too far from the ${known.features.rows} healthy ones are called unknown.`,
-        };
     monitors.push(
       createMonitor({
         ...parts,
-        ...description,
+        method: adapter.name,
+        summary: describeStretch(stretch) + summary,
         classes,
         healthyLabel: healthy?.label,
         layout: layoutOf(source.records),
@@ -185,6 +180,9 @@ export async function fitMonitors<L extends Label>(
  * @example
  * const monitor = await fitMonitor({ source: { records, labels }, target: { records: fresh } });
  * monitor.predict(fresh).labels;
+ * @example
+ * // With healthy records alone, it removes the environment by their `time` and `conditions`.
+ * const detector = await fitMonitor({ healthy: { records, label: 'healthy' } });
  */
 export async function fitMonitor<L extends Label>(options: MonitorOptions<L>): Promise<Monitor<L>> {
   const [monitor] = await fitMonitors([options?.adapter ?? classwiseAlignment()], options);

@@ -10,7 +10,7 @@ export {
 export { fitMonitor, fitMonitors, type MonitorOptions } from './fit-monitor.js';
 export * from './impact/index.js';
 export * from './long-term/index.js';
-export { type Monitor, type MonitorParts, type Prediction, UNKNOWN } from './monitor.js';
+export { type Monitor, type MonitorParts, OUTSIDE, type Prediction, UNKNOWN } from './monitor.js';
 export { decodeMonitor, encodeMonitor, type Restorers } from './storage.js';
 export * from './streaming/index.js';
 export { type SpadaConfiguration, spadaSetup, spadaTrial } from './tuning/spada-trial.js';

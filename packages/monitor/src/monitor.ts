@@ -13,20 +13,28 @@ import {
 } from '@shm/core';
 import { type Fault, findFaults } from './faults.js';
 import type { FeatureExtractor } from './features.js';
+import type { Baseline } from './long-term/baseline.js';
+import { baselineDecisions } from './long-term/predict.js';
 
 /** The label of a record that matches no damage class but is too far from healthy. */
 export const UNKNOWN = 'unknown';
 
+/** The label of a record whose measured conditions lie outside those of the healthy records. It says nothing of damage. */
+export const OUTSIDE = 'outside conditions';
+
 /** A decision for each record. */
 export interface Prediction<L extends Label> {
-  /** `null` for a record with a fault. `'unknown'` occurs only if the fit had `healthy` records. */
-  readonly labels: (L | typeof UNKNOWN | null)[];
+  /**
+   * `null` for a record with a fault; with no source, only if no channel is left. `'unknown'` occurs only
+   * if the fit had `healthy` records, and `'outside conditions'` only if it had nothing else.
+   */
+  readonly labels: (L | typeof UNKNOWN | typeof OUTSIDE | null)[];
   /** `[record][class]`, in the order of `classes`. NaN for a record with a fault. */
   readonly probabilities: number[][];
   /** Distance from the healthy records, or without any from the nearest source class. Above 1 is novel. */
   readonly novelty: number[];
   readonly classes: readonly L[];
-  /** Why each `null` label is there. */
+  /** The channels that could not be used. */
   readonly faults: Fault[];
 }
 
@@ -42,7 +50,10 @@ export interface MonitorParts<L extends Label> {
   readonly flatChannels: readonly number[];
   readonly features: FeatureExtractor;
   readonly classifier: Classifier;
+  /** With a `baseline`, it measures what the environment leaves of the features. */
   readonly noveltyModel: NoveltyModel;
+  /** With no source: the healthy records' features, and their environmental model. */
+  readonly baseline?: Baseline;
   /** The adapter's name. */
   readonly method: string;
   /** What the adapter did, and why. */
@@ -66,6 +77,12 @@ export interface Monitor<L extends Label = Label> extends MonitorParts<L> {
 
 export function createMonitor<L extends Label>(parts: MonitorParts<L>): Monitor<L> {
   const { classes, healthyLabel, layout, features, classifier } = parts;
+  if (parts.baseline)
+    return Object.freeze({
+      ...parts,
+      classes: Object.freeze(classes),
+      ...baselineDecisions(parts, parts.baseline),
+    });
   const noveltyOf = noveltyScorer(parts.noveltyModel);
   const decide = (rows: Matrix): Prediction<L> => {
     const probabilities = toLists(classifier.probabilities(rows));

@@ -2,6 +2,7 @@ import { CLASSIFIERS, type Classifier } from '@shm/adapt';
 import { describeValue, type Label, type PlainData, type Saved, ShmError } from '@shm/core';
 import { decodeModel, encodeModel } from '@shm/io';
 import { EXTRACTORS, type FeatureExtractor } from './features.js';
+import { type BaselineState, createBaseline } from './long-term/baseline.js';
 import { createMonitor, type Monitor, type MonitorParts } from './monitor.js';
 
 /** How to bring your own parts back from their saved state, by `kind`. */
@@ -10,8 +11,10 @@ export interface Restorers {
   readonly classifiers?: Readonly<Record<string, (state: PlainData) => Classifier>>;
 }
 
-type Stored<L extends Label> = Omit<MonitorParts<L>, 'features' | 'classifier' | 'trace'> &
-  Record<'features' | 'classifier', Saved>;
+type Stored<L extends Label> = Omit<
+  MonitorParts<L>,
+  'features' | 'classifier' | 'trace' | 'baseline'
+> & { readonly baseline?: BaselineState } & Record<'features' | 'classifier', Saved>;
 
 /** A monitor as the bytes of a model file: all that a prediction needs, and no code. */
 export function encodeMonitor<L extends Label>(monitor: Monitor<L>): Uint8Array {
@@ -32,6 +35,7 @@ export function encodeMonitor<L extends Label>(monitor: Monitor<L>): Uint8Array 
     evidence,
     features,
     classifier,
+    baseline: monitor.baseline?.state,
   } satisfies Stored<L>;
   return encodeModel({ kind: 'monitor', state });
 }
@@ -59,6 +63,7 @@ export function decodeMonitor<L extends Label = Label>(
   const stored = decodeModel(bytes, 'monitor') as unknown as Stored<L>;
   return createMonitor({
     ...stored,
+    baseline: stored.baseline && createBaseline(stored.baseline),
     features: restore('features', stored.features, { ...EXTRACTORS, ...restorers.features }),
     classifier: restore('classifiers', stored.classifier, {
       ...CLASSIFIERS,

@@ -1,1 +1,18 @@
-export {};
+import type { Label } from '@shm/core';
+import { parseFile, writeAtomically } from '@shm/io/node';
+import type { Watch } from '../long-term/watch.js';
+import { decodeWatch, encodeWatch } from '../long-term/watch-storage.js';
+import type { Monitor } from '../monitor.js';
+
+/** Writes a watch's running state, atomically. Save its monitor once, with `saveMonitor`. */
+export async function saveWatch(watch: Watch, path: string): Promise<void> {
+  await writeAtomically(path, encodeWatch(watch));
+}
+
+/** Reads a watch, which goes on to decide as the saved one would. */
+export function loadWatch<L extends Label>(
+  path: string | URL,
+  monitor: Monitor<L>,
+): Promise<Watch> {
+  return parseFile(path, (bytes) => decodeWatch(bytes, monitor));
+}

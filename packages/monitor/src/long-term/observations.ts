@@ -1,0 +1,154 @@
+import {
+  copySignal,
+  correlation,
+  createMatrix,
+  type Label,
+  layoutOf,
+  type Matrix,
+  mapValues,
+  pick,
+  quantile,
+  type Records,
+  range,
+  rowOf,
+  selectRecords,
+  selectRows,
+  stackRows,
+  standardDeviation,
+} from '@shm/core';
+import { alwaysFlat, type Fault, findFaults } from '../faults.js';
+import type { FeatureExtractor } from '../features.js';
+
+/** Records reduced to what a decision needs. Plain data. */
+export type Observations = {
+  /** A row of features for each record. Those of a channel with a fault are NaN. */
+  readonly rows: Matrix;
+  readonly time?: readonly number[];
+  readonly recording?: readonly Label[];
+  readonly conditions?: Readonly<Record<string, readonly number[]>>;
+};
+
+/** What working sensors look like. */
+export type Sensors = {
+  readonly flatChannels: readonly number[];
+  /** For each channel, the level under which white noise means a dead sensor. */
+  readonly floors: readonly number[];
+  /** The channel of each feature, if the extractor tells. */
+  readonly channelOf?: readonly number[];
+};
+
+/** Observations, and why some of their features are missing. */
+export type Observed = Observations & { readonly faults: readonly Fault[] };
+
+/** The observations at `indices`. */
+export function selectObservations(
+  { rows, time, recording, conditions }: Observations,
+  indices: readonly number[],
+): Observations {
+  return {
+    rows: selectRows(rows, indices),
+    time: time && pick(time, indices),
+    recording: recording && pick(recording, indices),
+    conditions: conditions && mapValues(conditions, (values) => pick(values, indices)),
+  };
+}
+
+/** Oldest first; as they are if they have no time. */
+export function inTimeOrder(observations: Observations): Observations {
+  const { time } = observations;
+  return time
+    ? selectObservations(
+        observations,
+        range(time.length).sort((a, b) => time[a] - time[b]),
+      )
+    : observations;
+}
+
+/** Timed observations one after the other, with the conditions of the first. */
+export function joinObservations(sets: readonly Observations[]): Observations {
+  return {
+    rows: stackRows(...sets.map(({ rows }) => rows)),
+    time: sets.flatMap(({ time }) => time ?? []),
+    conditions: mapValues(sets[0].conditions ?? {}, (_, name) =>
+      sets.flatMap(
+        ({ rows, conditions }) => conditions?.[name] ?? range(rows.rows).map(() => Number.NaN),
+      ),
+    ),
+  };
+}
+
+function mapSignals<T>(
+  { data }: Records,
+  read: (signal: Float64Array, record: number, channel: number) => T,
+): T[] {
+  const [count, channels, length] = data.shape;
+  const signal = new Float64Array(length);
+  return range(count * channels).map((index) => {
+    copySignal(data, index, signal);
+    return read(signal, Math.floor(index / channels), index % channels);
+  });
+}
+
+/** Shorter records are too short to be known for white noise, and may be features already. */
+const SHORTEST_NOISE = 256;
+
+export function sensorsOf(healthy: Records, features: FeatureExtractor): Sensors {
+  const [, channels, length] = healthy.data.shape;
+  const levels = mapSignals(healthy, (signal) =>
+    length < SHORTEST_NOISE ? 0 : standardDeviation(signal),
+  );
+  // A quarter of the level of the channel's quiet records.
+  const floors = range(channels).map(
+    (c) =>
+      quantile(
+        levels.filter((level, i) => i % channels === c && level > 0),
+        0.1,
+      ) / 4 || 0,
+  );
+  return {
+    flatChannels: alwaysFlat(healthy),
+    floors,
+    channelOf: features.describe?.(layoutOf(healthy)).map(({ channel }) => channel),
+  };
+}
+
+function findSilent(records: Records, floors: readonly number[]): Fault[] {
+  return mapSignals(records, (signal, record, channel): Fault[] => {
+    const level = standardDeviation(signal);
+    // A calm day is faint too, but still rings.
+    const isSilent =
+      level < floors[channel] &&
+      Math.abs(correlation(signal.subarray(1), signal.subarray(0, -1))) <
+        0.1 + 3 / Math.sqrt(signal.length);
+    return isSilent ? [{ record, channel, kind: 'silent' }] : [];
+  }).flat();
+}
+
+/** Extracts features from whichever channels work. */
+export function observe(
+  records: Records,
+  features: FeatureExtractor,
+  { flatChannels, floors, channelOf }: Sensors,
+): Observed {
+  const [count, channels, length] = records.data.shape;
+  const { time, recording, conditions } = records;
+  const found = new Map(
+    [...findSilent(records, floors), ...findFaults(records, flatChannels)].map((fault) => [
+      fault.record * channels + fault.channel,
+      fault,
+    ]),
+  );
+  const faults = [...found].sort(([a], [b]) => a - b).map(([, fault]) => fault);
+  // Extractors refuse gaps, so a stand-in takes the place of each faulty signal.
+  const patched = faults.length > 0 ? selectRecords(records, range(count)) : records;
+  const standIn = new Float64Array(faults.length > 0 ? length : 0).map((_, i) => Math.sin(i * i));
+  for (const index of found.keys()) patched.data.data.set(standIn, index * length);
+  const extracted = count > 0 ? features.extract(patched) : createMatrix(0, 0);
+  const rows = { ...extracted, data: extracted.data.slice() };
+  for (const { record, channel } of faults) {
+    const row = rowOf(rows, record);
+    for (let c = 0; c < row.length; c++)
+      if (!channelOf || channelOf[c] === channel) row[c] = Number.NaN;
+  }
+  return { rows, time, recording, conditions, faults };
+}

@@ -1,0 +1,127 @@
+import { mkdtempSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { createRandom, mean, range, selectRecords } from '@shm/core';
+import fc from 'fast-check';
+import { expect, test } from 'vitest';
+import {
+  createWatch,
+  decodeMonitor,
+  decodeWatch,
+  encodeMonitor,
+  encodeWatch,
+  restoreWatch,
+} from '../src/index.js';
+import { AT_REST, advanceCharts, findLimits } from '../src/long-term/charts.js';
+import { loadWatch, saveWatch } from '../src/node.js';
+import { bridge, DAY, fitOn } from './bridge.js';
+
+const share = (decisions, wanted) => mean(decisions.map(({ status }) => Number(status === wanted)));
+const monitor = await fitOn(bridge(0, 365));
+const { state: fresh } = createWatch(monitor);
+const summer = await fitOn(bridge(150, 210));
+const { state: freshSummer } = createWatch(summer);
+
+test.each([0, 0.9])(
+  'limits hold the stated rate on scores with a serial correlation of %f',
+  (memory) => {
+    const random = createRandom(1);
+    let score = 0;
+    const next = () => {
+      score = memory * score + Math.sqrt(1 - memory ** 2) * random.normal();
+      return score;
+    };
+    const limits = findLimits(range(10_000).map(next), 1 / 1000, random);
+    let [charts, open, alarms] = [AT_REST, false, 0];
+    for (let i = 0; i < 300_000; i++) {
+      charts = advanceCharts(charts, next());
+      if (open && charts.ewma <= 0) [charts, open] = [AT_REST, false];
+      else if (!open && (charts.ewma > limits.ewma.limit || charts.cusum > limits.cusum.limit))
+        [open, alarms] = [true, alarms + 1];
+    }
+    expect(alarms).toBeLessThan(300);
+    expect(alarms).toBeGreaterThan(75);
+  },
+);
+
+test('an alarm says when it began, where, and how sure it is; it ends when the cause does', () => {
+  const watch = restoreWatch(monitor, fresh);
+  const decisions = watch.update(
+    bridge(365, 450, { damage: (day) => (day >= 400 && day < 420 ? 2 : 0) }),
+  );
+  const [alarm, ...others] = watch.state.alarms;
+  expect(others).toEqual([]);
+  expect(Math.abs(alarm.began / DAY - 400)).toBeLessThan(2);
+  expect(alarm.raised / DAY).toBeLessThan(404);
+  expect(alarm.ended / DAY).toBeGreaterThan(420);
+  expect(alarm.sensors[0]).toEqual({ channel: 2, share: expect.closeTo(1, 1) });
+  expect(decisions.find((one) => one.alarm).alarm.confidence).toBeLessThan(alarm.confidence);
+  expect(alarm.confidence).toBeGreaterThan(0.999);
+});
+
+test('one wild record raises no alarm, and one seen before changes nothing', () => {
+  const watch = restoreWatch(monitor, fresh);
+  const records = bridge(365, 375, { damage: (day) => (day === 370.125 ? 1000 : 0) });
+  expect(share(watch.update(records), 'healthy')).toBe(1);
+  const { state } = watch;
+  expect(share(watch.update(records), 'late')).toBe(1);
+  expect(watch.state).toBe(state);
+});
+
+test('new seasons join the baseline, unless that is turned off', () => {
+  const rest = bridge(210, 420);
+  expect(
+    share(restoreWatch(summer, { ...freshSummer, extend: false }).update(rest), 'outside'),
+  ).toBeGreaterThan(0.7);
+  const watch = restoreWatch(summer, freshSummer);
+  watch.update(rest);
+  expect(share(watch.update(bridge(420, 500)), 'healthy')).toBeGreaterThan(0.95);
+});
+
+test('damage that creeps in with the new seasons is found when the first ones return', () => {
+  const watch = restoreWatch(summer, freshSummer);
+  const decisions = watch.update(
+    bridge(210, 570, { damage: (day) => Math.min((day - 210) / 100, 1.5) }),
+  );
+  expect(share(decisions.slice(-160), 'alarm')).toBe(1);
+});
+
+test('after a repair, the new level is healthy in every season, and new damage still shows', () => {
+  const watch = restoreWatch(monitor, fresh);
+  expect(watch.update(bridge(365, 380, { damage: () => 6 })).at(-1).status).toBe('alarm');
+  watch.rebaseline();
+  const after = watch.update(bridge(380, 600, { damage: () => -4 }));
+  expect(share(after.slice(0, 60), 'learning')).toBe(1);
+  expect(share(after.slice(60), 'healthy')).toBeGreaterThan(0.97);
+  expect(watch.update(bridge(600, 607, { damage: () => -2 })).at(-1).status).toBe('alarm');
+});
+
+test('a restart at any record changes no decision', () => {
+  const records = bridge(230, 300, { damage: (day) => (day > 285 ? 3 : 0) });
+  const whole = restoreWatch(summer, freshSummer);
+  const expected = whole.update(records);
+  expect([whole.state.extension.added.rows.rows > 0, whole.state.alarms.length > 0]).toEqual([
+    true,
+    true,
+  ]);
+  fc.assert(
+    fc.property(fc.integer({ min: 1, max: 279 }), (cut) => {
+      const first = restoreWatch(summer, freshSummer);
+      const before = first.update(selectRecords(records, range(cut)));
+      const second = decodeWatch(encodeWatch(first), decodeMonitor(encodeMonitor(summer)));
+      expect([...before, ...second.update(selectRecords(records, range(280).slice(cut)))]).toEqual(
+        expected,
+      );
+    }),
+    { seed: 1, numRuns: 6 },
+  );
+});
+
+test('a saved watch needs its own monitor, and a watch needs times', async () => {
+  const path = `${mkdtempSync(`${tmpdir()}/shm-`)}/watch.shm`;
+  await saveWatch(restoreWatch(monitor, fresh), path);
+  expect((await loadWatch(path, monitor)).state).toEqual(fresh);
+  await expect(loadWatch(path, summer)).rejects.toThrow(/same monitor/);
+  const untimed = { ...bridge(0, 20), time: undefined };
+  expect(() => restoreWatch(monitor, fresh).update(untimed)).toThrow(/records.time must be/);
+  await expect(fitOn(untimed).then(createWatch)).rejects.toThrow(/with their time/);
+});
