@@ -329,6 +329,27 @@ importers:
         specifier: ^14.0.0
         version: 14.0.3
 
+  examples/long-term:
+    dependencies:
+      '@shm/core':
+        specifier: workspace:^
+        version: link:../../packages/core
+      '@shm/interpret':
+        specifier: workspace:^
+        version: link:../../packages/interpret
+      '@shm/io':
+        specifier: workspace:^
+        version: link:../../packages/io
+      '@shm/monitor':
+        specifier: workspace:^
+        version: link:../../packages/monitor
+      '@shm/sim':
+        specifier: workspace:^
+        version: link:../../packages/sim
+      commander:
+        specifier: ^14.0.0
+        version: 14.0.3
+
   packages/adapt:
     dependencies:
       '@shm/compute':

@@ -1,0 +1,193 @@
+import { groupBy } from '@shm/core';
+import {
+  type Curve,
+  linePlot,
+  type Plot,
+  percent,
+  renderReport,
+  type Section,
+} from '@shm/interpret';
+import type { Monitor, WatchAlarm, WatchState } from '@shm/monitor';
+import { channelName, iso } from './describe.js';
+import type { Entry } from './ledger.js';
+import type { Settings } from './settings.js';
+
+const DAY = 86_400;
+/** An alarm's index and CUSUM are cut at this multiple of their limit, to keep the limit in sight. */
+const CEILING = 4;
+const MOST_ROWS = 30;
+
+const when = (time: number | string): string =>
+  `${(typeof time === 'number' ? iso(time) : time).slice(0, 16).replace('T', ' ')} UTC`;
+
+function drivers(monitor: Monitor<string>, { sensors }: WatchAlarm): string {
+  return sensors
+    .filter(({ share }) => share >= 0.05)
+    .map(({ channel, share }) => `${channelName(monitor, channel)} (${Math.round(100 * share)}%)`)
+    .join(', ');
+}
+
+const sureness = ({ confidence }: WatchAlarm): string =>
+  confidence > 0.999 ? 'over 99.9%' : percent(confidence);
+
+function verdictOf(
+  monitor: Monitor<string>,
+  { alarms }: WatchState,
+  entries: readonly Entry[],
+): string {
+  const open = alarms.find(({ ended }) => ended === undefined);
+  if (open)
+    return `Alarm since ${when(open.raised)}. The change began about ${when(open.began)}, and shows in ${drivers(monitor, open)}. Confidence: ${sureness(open)}.`;
+  const last = entries.findLast(({ status }) => status === 'healthy');
+  const since = entries.length - 1 - (last ? entries.lastIndexOf(last) : -1);
+  const unjudged =
+    since > 0
+      ? ` The ${since} latest file(s) could not be judged; the last is ${entries[entries.length - 1].status}.`
+      : '';
+  return (
+    (last ? `No alarm up to ${when(last.time)}.` : 'No record has been judged yet.') + unjudged
+  );
+}
+
+function plotsOf({ limits, alarms }: WatchState, all: readonly Entry[]): Plot[] {
+  const entries = all.filter(({ status }) => status !== 'unreadable' && status !== 'late');
+  if (entries.length === 0) return [];
+  const origin = entries[0].time.slice(0, 10);
+  const dayOf = (time: number): number => (time - Date.parse(origin) / 1000) / DAY;
+  const curve = (
+    name: string,
+    some: readonly Entry[],
+    read: (entry: Entry) => number | null | undefined,
+    dots = false,
+  ): Curve => ({
+    name,
+    dots,
+    x: some.map(({ time }) => dayOf(Date.parse(time) / 1000)),
+    y: some.map((entry) => read(entry) ?? Number.NaN),
+  });
+  const limit = (height: number): Curve =>
+    curve('limit', [entries[0], entries[entries.length - 1]], () => height);
+  const latest = alarms.at(-1);
+  const text = {
+    xAxis: `days since ${origin}`,
+    mark: latest && { x: dayOf(latest.raised), name: 'alarm' },
+  };
+  const index = ['healthy', 'alarm', 'outside', 'learning'].map((status) =>
+    curve(
+      status === 'healthy' ? 'no alarm' : status,
+      entries.filter((entry) => entry.status === status),
+      ({ novelty }) => Math.min(novelty ?? Number.NaN, CEILING),
+      true,
+    ),
+  );
+  const conditions = Object.keys(entries[entries.length - 1].conditions ?? {}).map((name) =>
+    linePlot([curve(name, entries, (entry) => entry.conditions?.[name])], {
+      ...text,
+      title: name,
+      caption: "From the condition log, at each record's time.",
+      yAxis: name,
+    }),
+  );
+  return [
+    linePlot([...index.filter(({ x }) => x.length > 0), limit(1)], {
+      ...text,
+      title: 'Damage index',
+      caption: `One record above 1 is odd, but only the charts raise alarms. Cut at ${CEILING}.`,
+      yAxis: 'index',
+    }),
+    ...conditions,
+    linePlot([curve('EWMA', entries, ({ ewma }) => ewma), limit(limits.ewma.limit)], {
+      ...text,
+      title: 'EWMA chart',
+      caption: 'The recent mean of the index, against that of healthy records.',
+      yAxis: 'standard deviations',
+    }),
+    linePlot(
+      [
+        curve('CUSUM', entries, ({ cusum = 0 }) => Math.min(cusum, CEILING * limits.cusum.limit)),
+        limit(limits.cusum.limit),
+      ],
+      {
+        ...text,
+        title: 'CUSUM chart',
+        caption: `The evidence gathered for a lasting rise. Cut at ${CEILING} times its limit.`,
+        yAxis: 'standard deviations, summed',
+      },
+    ),
+  ];
+}
+
+function tableOf(heading: string, columns: string[], rows: (string | number)[][]): Section {
+  if (rows.length === 0) return { heading, text: 'None.' };
+  return {
+    heading,
+    text: rows.length > MOST_ROWS ? `The latest ${MOST_ROWS} of ${rows.length}.` : undefined,
+    table: { columns, rows: rows.slice(-MOST_ROWS) },
+  };
+}
+
+/** The state of the structure, in a sentence and as a page. */
+export function reportOf(
+  monitor: Monitor<string>,
+  state: WatchState,
+  all: readonly Entry[],
+  settings: Settings,
+): { verdict: string; page: string } {
+  // A file that was read on a second try counts once.
+  const entries = [...new Map(all.map((entry) => [entry.file, entry])).values()].sort(
+    (a, b) => Date.parse(a.time) - Date.parse(b.time),
+  );
+  const verdict = verdictOf(monitor, state, entries);
+  const faults = groupBy(
+    entries.flatMap(({ time, faults = [] }) => faults.map((fault) => ({ ...fault, time }))),
+    ({ channel, kind }) => `${channel} ${kind}`,
+  );
+  const page = renderReport({
+    title: 'Long-term monitoring',
+    verdict,
+    facts: {
+      Data: settings.simulated
+        ? 'simulated blade, in which a sensor fails and a crack grows'
+        : settings.folder,
+      Files:
+        [...groupBy(entries, ({ status }) => status)]
+          .map(([status, { length }]) => `${length} ${status}`)
+          .join(', ') || 'none yet',
+      Features: monitor.features.description,
+      Baseline: `${monitor.summary} ${state.extension.added?.rows.rows ?? 0} record(s) from new conditions have been added.`,
+      Limits: `set for at most ${state.falseAlarmsPerYear} false alarm(s) a year`,
+    },
+    sections: [
+      { heading: 'Trends', plots: plotsOf(state, entries) },
+      tableOf(
+        'Alarms',
+        ['began', 'raised', 'ended', 'chart', 'confidence', 'sensors'],
+        state.alarms.map((alarm) => [
+          when(alarm.began),
+          when(alarm.raised),
+          alarm.ended === undefined ? 'open' : when(alarm.ended),
+          alarm.chart.toUpperCase(),
+          sureness(alarm),
+          drivers(monitor, alarm),
+        ]),
+      ),
+      tableOf(
+        'Sensor faults',
+        ['sensor', 'fault', 'records', 'first', 'last'],
+        [...faults.values()].map((some) => [
+          some[0].channel,
+          some[0].kind,
+          some.length,
+          when(some[0].time),
+          when(some[some.length - 1].time),
+        ]),
+      ),
+      tableOf(
+        'Unreadable files',
+        ['file', 'cause'],
+        entries.flatMap(({ file, error }) => (error ? [[file, error]] : [])),
+      ),
+    ],
+  });
+  return { verdict, page };
+}
