@@ -10,7 +10,7 @@ const TIME_ZONE = 'Europe/Lisbon';
 
 /**
  * Fills a folder as a logger on the simulated blade would: healthy for `days`, and then for half as
- * long again, in which a sensor fails, one file is cut short and a crack grows to 5 cm.
+ * long again, in which a sensor fails, one file is cut short and a crack grows to 10 cm.
  */
 export async function simulateLogger(
   out: string,
@@ -24,7 +24,7 @@ export async function simulateLogger(
     length: 2048,
     seed,
     failure: { channel: 'a4', day: 1.1 * days },
-    state: (at) => ({ cracks: [Math.max((0.05 * (at / days - 1.3)) / 0.2, 0)] }),
+    state: (at) => ({ cracks: [Math.max((0.1 * (at / days - 1.3)) / 0.2, 0)] }),
   });
   const { time = [], sampleRate } = records;
   await mkdir(folder, { recursive: true });

@@ -72,24 +72,24 @@ export function* fitDetector(
   given?: Recipe,
 ): Generator<void, Detector> {
   const { count, time, recording } = provenance;
-  const random = createRandom(settings.seed).fork('baseline');
+
   const scaling = scalingOf(raw.rows);
   const sample = { ...raw, rows: standardise(raw.rows, scaling) };
   const blocks = blocksOf(count, recording);
   const isLong = !time || time[count - 1] - time[0] >= DAY;
   const mayDrift = isLong && new Set(blocks).size === BLOCKS && count >= BLOCKS * ROWS_PER_BLOCK;
-  const { recipe, distances } = yield* chooseEnvironment(
-    sample,
-    blocks,
-    { method: settings.environment, measure: settings.measure, mayDrift, recipe: given },
-    random,
-  );
+  const { recipe, distances } = yield* chooseEnvironment(sample, blocks, {
+    method: settings.environment,
+    measure: settings.measure,
+    mayDrift,
+    recipe: given,
+  });
   yield;
   const regression = fitMeasured(sample, recipe.knots);
   const rest = removeMeasured(regression, sample);
   const trends =
     recipe.trends &&
-    fitTrendRemoval(rest, findTrends(rest, random)[recipe.trends.method], recipe.trends.count);
+    fitTrendRemoval(rest, findTrends(rest)[recipe.trends.method], recipe.trends.count);
   // Neighbours in time are alike, so the threshold is set on whole blocks.
   const problem = healthyProblem(
     removeTrends(trends, rest),
@@ -98,7 +98,7 @@ export function* fitDetector(
   const fitted = fitNovelty(
     problem,
     settings.falseAlarmRate,
-    random.fork('novelty'),
+    createRandom(settings.seed).fork('novelty'),
     settings.measure,
   );
   // New residuals are larger than those that a regression was fitted to, by Akaike's final prediction error.

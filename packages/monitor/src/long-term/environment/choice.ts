@@ -7,7 +7,6 @@ import {
   type Matrix,
   mean,
   pick,
-  type Random,
   range,
   selectRows,
   standardDeviation,
@@ -145,7 +144,6 @@ export function* chooseEnvironment(
   sample: Sample,
   blocks: readonly number[],
   scope: Scope,
-  random: Random,
 ): Generator<void, { recipe: Recipe; distances: number[] }> {
   const folds = foldsOf(blocks);
   const knots = scope.recipe?.knots ?? chooseKnots(sample, folds, scope.method);
@@ -159,7 +157,7 @@ export function* chooseEnvironment(
   );
   const training =
     candidates.length > 0 ? folds.map(({ train }, f) => selectRows(residuals[f], train)) : [];
-  const directions = training.map((rows) => findTrends(rows, random));
+  const directions = training.map(findTrends);
   const isForced = scope.recipe !== undefined || scope.method !== 'auto';
   for (const candidate of candidates) {
     const { method, count } = candidate;
