@@ -75,7 +75,12 @@ export async function playTimeline(
       .map(({ end, alarms }) => `${alarms[c] ? 'on' : 'off'} at ${end} s`);
     const curves = [
       { name: 'loose', x, y: steps(isLoose) },
-      { name: 'alarm', x, y: steps(({ alarms }) => alarms[c]) },
+      // A decision comes at the end of its window, and stands until the next.
+      {
+        name: 'alarm',
+        x: x.map((time) => time + TOWER.length / TOWER.sampleRate),
+        y: steps(({ alarms }) => alarms[c]),
+      },
       {
         name: 'probability',
         x: decisions.map(({ end }) => end),

@@ -1,4 +1,4 @@
-import { firstNonFinite, range } from '@shm/core';
+import { range } from '@shm/core';
 import { differentiations, gridFrequencies, type HybridDatabase } from '@shm/generative';
 
 /** A channel of one record that says nothing about the structure. */
@@ -15,36 +15,51 @@ export interface SensorFault {
   readonly kind: 'missing' | 'gap' | 'dead' | 'stuck' | 'clipped';
 }
 
-function longestRun(signal: Float64Array): number {
-  let longest = 1;
+/** All that the checks need, from one pass. */
+function survey(
+  signal: Float64Array,
+): Record<'total' | 'longestRun' | 'top' | 'bottom' | 'atExtreme', number> {
+  let top = signal[0];
+  let bottom = top;
+  let total = top;
+  let atTop = 1;
+  let atBottom = 1;
+  let longestRun = 1;
   for (let i = 1, run = 1; i < signal.length; i++) {
-    run = signal[i] === signal[i - 1] ? run + 1 : 1;
-    if (run > longest) longest = run;
+    const value = signal[i];
+    total += value;
+    run = value === signal[i - 1] ? run + 1 : 1;
+    if (run > longestRun) longestRun = run;
+    if (value >= top) {
+      atTop = value === top ? atTop + 1 : 1;
+      top = value;
+    }
+    if (value <= bottom) {
+      atBottom = value === bottom ? atBottom + 1 : 1;
+      bottom = value;
+    }
   }
-  return longest;
+  return { total, longestRun, top, bottom, atExtreme: Math.max(atTop, atBottom) };
 }
 
-/** A coarse converter also repeats its largest value, but repeats the next one down more. */
-function pilesUp(signal: Float64Array, sign: number): boolean {
-  let [top, next, atTop, atNext] = [-Infinity, -Infinity, 0, 0];
-  for (let i = 0; i < signal.length; i++) {
-    const value = sign * signal[i];
-    if (value < next) continue;
-    if (value > top) [top, next, atTop, atNext] = [value, top, 1, atTop];
-    else if (value === top) atTop++;
-    else if (value > next) [next, atNext] = [value, 1];
-    else atNext++;
-  }
-  return atTop >= Math.max(0.01 * signal.length, 3 * atNext + 2);
+/** A coarse converter also repeats its extreme value, but repeats the next one more. */
+function pilesUp(signal: Float64Array, extreme: number, fewest: number): boolean {
+  const depths = signal.map((value) => Math.abs(value - extreme)).sort();
+  const atExtreme = depths.lastIndexOf(0) + 1;
+  const atNext = depths.lastIndexOf(depths[atExtreme]) + 1 - atExtreme;
+  return atExtreme >= Math.max(fewest, 3 * atNext + 2);
 }
 
 /** What the samples alone show to be wrong. */
 export function signalFault(signal: Float64Array): SensorFault['kind'] | undefined {
-  if (firstNonFinite(signal) >= 0) return signal.every(Number.isNaN) ? 'missing' : 'gap';
-  const run = longestRun(signal);
-  if (run === signal.length) return 'dead';
-  if (run >= Math.max(0.1 * signal.length, 8)) return 'stuck';
-  return pilesUp(signal, 1) || pilesUp(signal, -1) ? 'clipped' : undefined;
+  const { total, longestRun, top, bottom, atExtreme } = survey(signal);
+  if (!Number.isFinite(total)) return signal.every(Number.isNaN) ? 'missing' : 'gap';
+  if (top === bottom) return 'dead';
+  if (longestRun >= Math.max(0.1 * signal.length, 8)) return 'stuck';
+  const fewest = Math.max(0.01 * signal.length, 5);
+  return atExtreme >= fewest && [top, bottom].some((extreme) => pilesUp(signal, extreme, fewest))
+    ? 'clipped'
+    : undefined;
 }
 
 /** The spectral flatness of the signal as it was recorded: 0.56 or more for white noise, near 0 for resonances. */

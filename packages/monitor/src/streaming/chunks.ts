@@ -54,6 +54,8 @@ function runOf(samples: ChunkSamples, time: number | undefined, channelCount: nu
     copy(channel, from, target): void {
       const signal = samples[channel];
       if (signal === null) target.fill(Number.NaN);
+      else if (signal instanceof Float32Array || signal instanceof Float64Array)
+        target.set(signal.subarray(from, from + target.length));
       else for (let i = 0; i < target.length; i++) target[i] = signal[from + i];
     },
   };
