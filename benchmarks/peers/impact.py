@@ -3,6 +3,8 @@ import torch
 from torch import nn
 from torch.nn import functional as F
 
+FADES = np.stack([np.hanning(128), np.hamming(128)])[:, None]
+
 
 def network(data):
     """The extractor, identifier and output layer, with the library's weights."""
@@ -49,8 +51,24 @@ def classify(data):
     return {"PyTorch": runner(model), "TorchScript": runner(frozen)}
 
 
+def measure(event):
+    """The onset, the frames and their spectra, and two picks of each arrival."""
+    signals = event - event[:, :24].mean(1, keepdims=True)
+    size = np.abs(signals).max(0)
+    onset = np.argmax(size >= size.max() / 5)
+    padded = np.pad(signals, ((0, 0), (64, 256)))[:, onset : onset + 300]
+    frame = padded[:, 39:295:2] / 4 + padded[:, 40:296:2] / 2 + padded[:, 41:297:2] / 4
+    spectra = np.fft.rfft(frame * FADES)
+    level = np.log((np.abs(spectra[1, :, 2:62]) ** 2).reshape(4, 15, 4).sum(2)).mean(0)
+    early, counts = padded[:, :128], np.arange(1, 129)
+    sides = np.stack([early, early[:, ::-1]])
+    logs = counts * np.log(np.abs((sides**2).cumsum(2) / counts - (sides.cumsum(2) / counts) ** 2) + 1e-12)
+    akaike = (logs[0] + logs[1, :, ::-1]).argmin(1)
+    return spectra[0], level, akaike, (np.abs(early) >= 0.2 * np.abs(early).max(1, keepdims=True)).argmax(1)
+
+
 def locate(data):
-    """The network and a field search of the same size. Picking, framing and spectra are left out, in the peer's favour."""
+    """The same operations as the whole locator, on random tables of the same size."""
     bins, places = int(data["bins"]), int(data["places"])
     spectra, weighted, turns = torch.randn(bins, 2, 8), torch.randn(bins, 8, places), torch.randn(21, 2 * bins)
     precision, energy, penalty = torch.rand(bins, places), 1e3 + torch.rand(places), torch.rand(places)
@@ -58,6 +76,7 @@ def locate(data):
 
     def runner(believe):
         def run():
+            measure(data["event"][0])
             overlap = (turns @ (spectra @ weighted).flatten(0, 1)).amax(0).relu()
             field = (spectra.square().sum((1, 2)) @ precision - overlap**2 / energy).abs().log() + penalty
             arrivals = ((cues - expected).square() * expected).sum(0).log1p()

@@ -55,10 +55,15 @@ export async function* impact(): AsyncGenerator<Case> {
     inputs: network,
   };
   yield {
-    name: 'impact, whole locator against network and field search',
+    name: 'impact, whole locator against the same operations',
     work,
     peer: 'impact.locate',
-    inputs: { ...network, bins: locator.state.field?.band.bins ?? 0, places: 48 * 48 + 36 },
+    inputs: {
+      ...network,
+      event: event.data,
+      bins: locator.state.field?.band.bins ?? 0,
+      places: 48 * 48 + 36,
+    },
   };
   yield {
     name: `impact, calibration of the network, ${STEPS} steps`,

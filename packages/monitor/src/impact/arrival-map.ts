@@ -140,7 +140,7 @@ export function arrivalEvidence(
     tables: { expected, cueWeight, cuePenalty },
     feeds: { cues: [count, 1] },
     measure: (burst) => ({
-      cues: Float32Array.from(cuesOf(burst, framing).flatMap((cue) => [...cue])),
+      cues: new Float32Array(toMatrix(cuesOf(burst, framing)).data),
     }),
     score(tensors) {
       const misfit = tf.sum(

@@ -23,7 +23,7 @@ export interface SensorOptions extends ChannelTiming {
 /** `values` less their mean. A missing one counts as the mean. */
 export function centred(values: readonly number[]): Float64Array {
   const centre = mean(values.filter(Number.isFinite));
-  return Float64Array.from(values, (value) => (Number.isFinite(value) ? value - centre : 0));
+  return new Float64Array(values.map((value) => (Number.isFinite(value) ? value - centre : 0)));
 }
 
 /** How much further than the average sensor each one is from `point`. */

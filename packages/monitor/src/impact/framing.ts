@@ -35,13 +35,20 @@ export const RINGING = 4;
 const [SHORTEST, LONGEST] = [32, 256];
 const SAMPLED = 64;
 
+/** The largest departure from `rest`. */
+export function peakOf(signal: Float64Array, rest: number): number {
+  let peak = 0;
+  for (let i = 0; i < signal.length; i++)
+    if (Math.abs(signal[i] - rest) > peak) peak = Math.abs(signal[i] - rest);
+  return peak;
+}
+
 function onsetOf(
   signals: readonly Float64Array[],
   rests: readonly number[],
 ): Omit<Burst, 'signals'> {
-  let [peak, onset] = [0, signals[0].length - 1];
-  for (const [c, signal] of signals.entries())
-    for (let i = 0; i < signal.length; i++) peak = Math.max(peak, Math.abs(signal[i] - rests[c]));
+  const peak = Math.max(...signals.map((signal, c) => peakOf(signal, rests[c])));
+  let onset = signals[0].length - 1;
   for (const [c, signal] of signals.entries())
     for (let i = 0; i < onset; i++) if (Math.abs(signal[i] - rests[c]) >= peak / 5) onset = i;
   return { onset, peak };

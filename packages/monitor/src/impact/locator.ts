@@ -15,7 +15,7 @@ import { type Capture, capturesOf } from './channels.js';
 import { findHits } from './detection.js';
 import { fieldEvidence } from './field/evidence.js';
 import type { Field } from './field/fit.js';
-import { type Burst, burstOf, type Framing, isFlat, RINGING } from './framing.js';
+import { type Burst, burstOf, type Framing, isFlat, peakOf, RINGING } from './framing.js';
 import { gridOver, type Point, spacingOf } from './geometry.js';
 import { type Cell, type ChannelTiming, centresOf } from './hits.js';
 import { type LevelModel, levelFeatures } from './levels.js';
@@ -97,14 +97,10 @@ export function checkSensing(
 
 /** A converter at the end of its range repeats one value, which a wave's crest does not. */
 function isClipped(signal: Float64Array): boolean {
-  let [peak, run, longest] = [0, 0, 0];
-  for (let i = 0; i < signal.length; i++) {
-    const size = Math.abs(signal[i]);
-    if (size > peak) [peak, run, longest] = [size, 0, 0];
-    run += Number(size === peak);
-    longest = Math.max(longest, run);
-  }
-  return peak > 0 && longest >= 3;
+  const peak = peakOf(signal, 0);
+  let count = 0;
+  for (let i = 0; i < signal.length; i++) if (Math.abs(signal[i]) === peak) count++;
+  return peak > 0 && count >= 3;
 }
 
 function believer<C extends Label>({

@@ -62,9 +62,10 @@ export function networkEvidence<C extends Label>(
     tables: { around: { shape: [rows, columns], data: around } },
     feeds: { belief: [1, rows] },
     measure: (burst) => ({
-      belief: Float32Array.from(
-        model.predict(networkInput([burst], framing)).probabilities.data,
-        (share) => share + 1e-12,
+      belief: new Float32Array(
+        model
+          .predict(networkInput([burst], framing))
+          .probabilities.data.map((share) => share + 1e-12),
       ),
     }),
     score: (tensors) =>

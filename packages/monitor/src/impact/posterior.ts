@@ -1,4 +1,4 @@
-import { argmax, distance, sum } from '@shm/core';
+import { argmax, distance, pick, range, sum } from '@shm/core';
 import { openSession } from '@shm/nn';
 import * as tf from '@tensorflow/tfjs-core';
 import type { Evidence } from './evidence.js';
@@ -19,7 +19,10 @@ export function combine(
   centres: readonly Point[],
   spacing: number,
 ): (burst: Burst) => Belief {
-  const owners = places.map((place) => nearest(centres, place, 1)[0]);
+  const owners = Int32Array.from(places, (place) => nearest(centres, place, 1)[0]);
+  const neighbours = centres.map((centre) =>
+    range(centres.length).filter((k) => distance(centres[k], centre) <= 1.5 * spacing),
+  );
   const merged = <T>(part: (source: Evidence) => Readonly<Record<string, T>>): Record<string, T> =>
     Object.assign({}, ...sources.map(part));
   const run = openSession(merged(({ tables }) => tables)).compile(
@@ -33,22 +36,19 @@ export function combine(
   const [xs, ys] = [0, 1].map((axis) => Float64Array.from(places, (place) => place[axis]));
   return (burst) => {
     const { weights } = run(merged((source) => source.measure(burst)));
-    const masses = new Float64Array(centres.length);
-    for (let i = 0; i < weights.length; i++) masses[owners[i]] += weights[i];
+    const [masses, xSums, ySums] = range(3).map(() => new Float64Array(centres.length));
+    for (let i = 0; i < weights.length; i++) {
+      masses[owners[i]] += weights[i];
+      xSums[owners[i]] += weights[i] * xs[i];
+      ySums[owners[i]] += weights[i] * ys[i];
+    }
     const cell = argmax(masses);
     // The mean of two distant candidates would be a place that nothing speaks for.
-    const isNear = centres.map((centre) => distance(centre, centres[cell]) <= 1.5 * spacing);
-    let [near, x, y] = [0, 0, 0];
-    for (let i = 0; i < weights.length; i++) {
-      if (!isNear[owners[i]]) continue;
-      near += weights[i];
-      x += weights[i] * xs[i];
-      y += weights[i] * ys[i];
-    }
+    const [near, x, y] = [masses, xSums, ySums].map((sums) => sum(pick(sums, neighbours[cell])));
     const total = sum(masses);
     return {
       cell,
-      probabilities: Array.from(masses, (mass) => mass / total),
+      probabilities: centres.map((_, k) => masses[k] / total),
       x: x / near,
       y: y / near,
     };
