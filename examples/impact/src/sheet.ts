@@ -52,10 +52,17 @@ function readRows(sheet: string): Promise<Row[]> {
       if (empty && (column === 'file' || rows.some(({ cells }) => cells[column])))
         throw invalid(`line ${empty.line} has no ${column}`);
     }
+    // `Low` and `low` are one name, which keeps its first spelling.
+    const [labels, levels] = (['cell', 'level'] as const).map((column) =>
+      groupBy(
+        rows.map(({ cells }) => cells[column]),
+        (name) => name.toLowerCase(),
+      ),
+    );
     return rows.map(({ line, cells }) => ({
       path: resolve(dirname(sheet), cells.file.replaceAll('\\', '/')),
-      label: cells.cell.toUpperCase(),
-      level: cells.level.toLowerCase(),
+      label: labels.get(cells.cell.toLowerCase())?.[0] ?? '',
+      level: levels.get(cells.level.toLowerCase())?.[0] ?? '',
       x: millimetres(cells.x, line),
       y: millimetres(cells.y, line),
     }));
