@@ -34,11 +34,12 @@ const COLUMNS = {
 
 const invalid = (message: string): ShmError => new ShmError('INVALID_ARGUMENT', message);
 
-function millimetres(text: string, line: number): number {
-  // 1,200 could be either of two numbers.
-  const value = /^-?[1-9]\d{0,2},\d{3}$/.test(text)
-    ? Number.NaN
-    : Number(text.replace(',', '.').replace('−', '-').replace(/ ?mm$/, '') || 'empty');
+function millimetres(text: string, line: number, hasCommas: boolean): number {
+  // 1,200 could be either of two numbers, and so could 1.200 beside decimal commas.
+  const value =
+    hasCommas && /^-?[1-9]\d{0,2}[.,]\d{3}$/.test(text)
+      ? Number.NaN
+      : Number(text.replace(',', '.').replace('−', '-').replace(/ ?mm$/, '') || 'empty');
   if (Number.isFinite(value)) return value;
   throw invalid(`line ${line} has the position "${text}"; write it in mm, such as 1200 or 12.5`);
 }
@@ -52,6 +53,7 @@ function readRows(sheet: string): Promise<Row[]> {
       if (empty && (column === 'file' || rows.some(({ cells }) => cells[column])))
         throw invalid(`line ${empty.line} has no ${column}`);
     }
+    const hasCommas = rows.some(({ cells }) => (cells.x + cells.y).includes(','));
     // `Low` and `low` are one name, which keeps its first spelling.
     const [labels, levels] = (['cell', 'level'] as const).map((column) =>
       groupBy(
@@ -63,8 +65,8 @@ function readRows(sheet: string): Promise<Row[]> {
       path: resolve(dirname(sheet), cells.file.replaceAll('\\', '/')),
       label: labels.get(cells.cell.toLowerCase())?.[0] ?? '',
       level: levels.get(cells.level.toLowerCase())?.[0] ?? '',
-      x: millimetres(cells.x, line),
-      y: millimetres(cells.y, line),
+      x: millimetres(cells.x, line, hasCommas),
+      y: millimetres(cells.y, line, hasCommas),
     }));
   });
 }
