@@ -10,7 +10,7 @@ import {
   sourceOnly,
   spada,
 } from '@shm/adapt';
-import { accuracy, mean, range, splitByRecording, windowRecords } from '@shm/core';
+import { accuracy, mean, splitByRecording, windowRecords } from '@shm/core';
 import {
   type FeatureExtractor,
   fitMonitor,

@@ -8,14 +8,14 @@ import {
   ShmError,
   sum,
 } from '@shm/core';
-import { pickArrival } from '@shm/dsp';
+import { type ArrivalOptions, pickArrival } from '@shm/dsp';
 import { burstsOf } from './framing.js';
 import { gridOver, type Point, spacingOf } from './geometry.js';
 import { type ChannelTiming, toPoints } from './hits.js';
 import { cheapest } from './kriging.js';
 
-/** Options of the time-of-arrival locator. */
-export interface SensorOptions extends ChannelTiming {
+/** Options of the time-of-arrival locator. Arrivals are picked as by `pickArrival`, by default at 0.3 of each channel's peak. */
+export interface SensorOptions extends ChannelTiming, Pick<ArrivalOptions, 'method' | 'threshold'> {
   /** `[x, y]` of each channel's sensor, in mm. */
   readonly sensors: ArrayLike<ArrayLike<number>>;
 }
@@ -58,10 +58,12 @@ function pickAll(
       'NOT_ENOUGH_DATA',
       'sensors has fewer than 3 places, and arrival times need at least 3',
     );
+  // A lower threshold, or Akaike's criterion, picks the noise or the faint forerunner of a dispersed wave.
+  const { method = 'threshold', threshold = 0.3 } = options;
   const arrivals = bursts.map(({ signals }, record) =>
     centred(
       signals.map((signal, channel) => {
-        const { time } = pickArrival(signal, records);
+        const { time } = pickArrival(signal, { method, threshold, sampleRate: records.sampleRate });
         if (Number.isFinite(time)) return time;
         throw new ShmError(
           'INVALID_ARGUMENT',
