@@ -23,7 +23,7 @@ import { gaussianKernel, kernelClassifier, nearness, squaredDistances } from './
 
 /** Settings of {@link tca}, {@link jda} and {@link bda}. */
 export interface KernelOptions {
-  /** The dimensions kept. Default: one fewer than the classes, and at least 2. */
+  /** The dimensions kept. Default: one fewer than the classes. */
   readonly components?: number;
   /** The penalty on the projection's size. Default 0.1. */
   readonly regularisation?: number;
@@ -111,7 +111,7 @@ async function fit(method: Method, problem: Problem, options: FitOptions): Promi
     ) / 2 || 1;
   const kernel = gaussianKernel(distances, variance);
   const {
-    components = Math.max(classCount - 1, 2),
+    components = Math.max(classCount - 1, 1),
     regularisation = 0.1,
     rounds: total = 5,
   } = method;
