@@ -1,5 +1,19 @@
+/** A loop that sees one kind of array runs several times as fast as one that sees them all. */
+function sumPowers(values: Float64Array, centre: number, squared: boolean): number {
+  let [even, odd] = [0, 0];
+  let i = 0;
+  for (; i + 1 < values.length; i += 2) {
+    const a = values[i] - centre;
+    const b = values[i + 1] - centre;
+    even += squared ? a * a : a;
+    odd += squared ? b * b : b;
+  }
+  return even + odd + (i < values.length ? (values[i] - centre) ** (squared ? 2 : 1) : 0);
+}
+
 /** The sum of `values`; 0 for none. */
 export function sum(values: ArrayLike<number>): number {
+  if (values instanceof Float64Array) return sumPowers(values, 0, false);
   let total = 0;
   for (let i = 0; i < values.length; i++) total += values[i];
   return total;
@@ -12,10 +26,8 @@ export function mean(values: ArrayLike<number>): number {
 
 /** The standard deviation with `n - ddof` in the denominator, as NumPy's `std`. */
 export function standardDeviation(values: ArrayLike<number>, ddof: number = 0): number {
-  const centre = mean(values);
-  let squares = 0;
-  for (let i = 0; i < values.length; i++) squares += (values[i] - centre) ** 2;
-  return Math.sqrt(squares / (values.length - ddof));
+  const doubles = values instanceof Float64Array ? values : new Float64Array(values);
+  return Math.sqrt(sumPowers(doubles, mean(doubles), true) / (values.length - ddof));
 }
 
 /** The quantile at `fraction`, interpolated linearly as NumPy's `quantile`. */

@@ -7,7 +7,8 @@ export type Trend = 'constant' | 'linear';
 
 export function removeTrend(signal: Float64Array, trend: Trend): void {
   const { length } = signal;
-  const [level, middle] = [mean(signal), (length - 1) / 2];
+  const level = mean(signal);
+  const middle = (length - 1) / 2;
   let moment = 0;
   if (trend === 'linear')
     for (let i = 0; i < length; i++) moment += (i - middle) * (signal[i] - level);

@@ -86,49 +86,45 @@ export function segmentTransformer(
   };
 }
 
-/** For each pair `[i, j]`, the mean of `conj(X_i) X_j` over the segments: interleaved, and not scaled. */
-export function meanProducts(
-  segmentation: Segmentation,
-  signals: readonly Float64Array[],
-  pairs: readonly (readonly number[])[],
-): Float64Array[] {
-  const { size, bins, hop } = segmentation;
-  const transform = segmentTransformer(segmentation, signals.length + pairs.length);
-  const space = workspaceOf(size, 'real');
-  const totals = pairs.map((_, p) =>
-    space.load(FIRST_FREE + signals.length + p, new Float64Array(0)),
-  );
-  const add = space.arena.bind(addCrossSpectrum);
-  const count = segmentCount(segmentation, signals[0].length);
-  for (let segment = 0; segment < count; segment++) {
-    const spectra = signals.map((signal, slot) => transform(signal, segment * hop, slot));
-    for (let p = 0; p < pairs.length; p++)
-      add(totals[p], spectra[pairs[p][0]], spectra[pairs[p][1]], bins);
-  }
-  return totals.map((address) => {
-    const values = space.arena.doubles(address, 2 * bins).slice();
-    for (let i = 0; i < values.length; i++) values[i] /= count;
-    return values;
-  });
-}
-
 /** Power per Hz, or the power of a tone at each bin. */
 export type Scaling = 'density' | 'spectrum';
 
-/** One-sided cross-spectra, interleaved. */
-export function crossSpectra(
+/**
+ * Returns a function that gives, for each pair `[i, j]` of its signals, the one-sided mean of
+ * `conj(X_i) X_j` over the segments, interleaved. No other FFT may run between its calls, and each
+ * overwrites the last result.
+ */
+export function spectraEstimator(
   segmentation: Segmentation,
-  signals: readonly Float64Array[],
   pairs: readonly (readonly number[])[],
   scaling: Scaling = 'density',
-): Float64Array[] {
-  const { window, sampleRate, size } = segmentation;
+): (signals: readonly Float64Array[]) => Float64Array[] {
+  const { window, sampleRate, size, bins, hop } = segmentation;
   const isDensity = checkChoice('scaling', scaling, ['density', 'spectrum']) === 'density';
-  const scale = 1 / (isDensity ? sampleRate * dot(window, window) : sum(window) ** 2);
-  const spectra = meanProducts(segmentation, signals, pairs);
-  // Every bin but 0 Hz and Nyquist stands for its negative twin too.
-  for (const values of spectra)
-    for (let i = 0; i < values.length; i++)
-      values[i] *= i < 2 || i >= size + (size % 2) ? scale : 2 * scale;
-  return spectra;
+  const gain = isDensity ? sampleRate * dot(window, window) : sum(window) ** 2;
+  const slots = pairs.reduce((most, [i, j]) => Math.max(most, i + 1, j + 1), 0);
+  const transform = segmentTransformer(segmentation, slots + pairs.length);
+  const space = workspaceOf(size, 'real');
+  const totals = pairs.map((_, p) => space.address(FIRST_FREE + slots + p));
+  const add = space.arena.bind(addCrossSpectrum);
+  const results = pairs.map(() => new Float64Array(2 * bins));
+  return (signals) => {
+    const memory = space.arena.f64;
+    for (const total of totals) memory.fill(0, total / 8, total / 8 + 2 * bins);
+    const count = segmentCount(segmentation, signals[0].length);
+    for (let segment = 0; segment < count; segment++) {
+      const spectra = signals.map((signal, slot) => transform(signal, segment * hop, slot));
+      for (let p = 0; p < pairs.length; p++)
+        add(totals[p], spectra[pairs[p][0]], spectra[pairs[p][1]], bins);
+    }
+    const scale = 2 / gain / count;
+    for (const [p, values] of results.entries()) {
+      for (let i = 0, at = totals[p] >> 3; i < values.length; i++)
+        values[i] = scale * memory[at + i];
+      // Every bin but 0 Hz and Nyquist stands for its negative twin too.
+      values[0] /= 2;
+      if (size % 2 === 0) values[size] /= 2;
+    }
+    return results;
+  };
 }

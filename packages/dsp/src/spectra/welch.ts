@@ -1,7 +1,7 @@
 import { batchOf, checkSameLength, pairUp } from '../batch.js';
 import { collect, type Input, type Series } from '../results.js';
 import { type ComplexOf, splitComplex } from './fourier.js';
-import { crossSpectra, type Scaling, type SegmentOptions, segmentationOf } from './segments.js';
+import { type Scaling, type SegmentOptions, segmentationOf, spectraEstimator } from './segments.js';
 
 /** Options of {@link welch} and {@link crossSpectrum}. */
 export interface WelchOptions extends SegmentOptions {
@@ -25,8 +25,9 @@ export function welch<I extends Input>(
 ): OverFrequency & { readonly power: Series<I> } {
   const batch = batchOf('x', x);
   const segmentation = segmentationOf(options, batch);
+  const estimate = spectraEstimator(segmentation, [[0, 0]], options.scaling);
   const [power] = collect<I>(batch, [segmentation.bins], (index, out) => {
-    const [values] = crossSpectra(segmentation, [batch.peek(index)], [[0, 0]], options.scaling);
+    const [values] = estimate([batch.peek(index)]);
     for (let k = 0; k < out.length; k++) out[k] = values[2 * k];
   });
   return { frequency: segmentation.frequency, power };
@@ -50,20 +51,17 @@ export function mapPairSpectra<I extends Input>(
   checkSameLength(Object.keys(inputs).join(' and '), a, b);
   const pairs = pairUp(a, b);
   const segmentation = segmentationOf(options, a, b);
+  const estimate = spectraEstimator(
+    segmentation,
+    PAIR_SPECTRA.slice(0, counts.spectra),
+    options.scaling,
+  );
   const results = collect<I>(
     pairs,
     new Array(counts.results).fill(segmentation.bins),
     (index, ...out) => {
       const [i, j] = pairs.indices(index);
-      write(
-        crossSpectra(
-          segmentation,
-          [a.peek(i), b.peek(j)],
-          PAIR_SPECTRA.slice(0, counts.spectra),
-          options.scaling,
-        ),
-        out,
-      );
+      write(estimate([a.peek(i), b.peek(j)]), out);
     },
   );
   return { frequency: segmentation.frequency, results };

@@ -4,7 +4,7 @@ import type { Complex } from '../complex.js';
 import { gaussianSmooth } from '../filters/convolution.js';
 import { crossing } from '../peaks.js';
 import type { Input } from '../results.js';
-import { crossSpectra, type SegmentOptions, segmentationOf } from '../spectra/segments.js';
+import { type SegmentOptions, segmentationOf, spectraEstimator } from '../spectra/segments.js';
 import type { OverFrequency } from '../spectra/welch.js';
 import { isWindowValues } from '../spectra/windows.js';
 import { type Mode, normalisedShape } from './mode.js';
@@ -71,7 +71,7 @@ export function fdd(responses: Input, options: SegmentOptions & PickOptions = {}
   const { frequency } = segmentation;
   const channels = channelCount(batch);
   const spectra = meanOverRepeats(batch, (signals) =>
-    crossSpectra(segmentation, signals, upperPairs(channels)),
+    spectraEstimator(segmentation, upperPairs(channels))(signals),
   );
   const singularValue = frequency.map((_, bin) => dominant(spectra, channels, bin).value);
   const decibels = gaussianSmooth(

@@ -12,7 +12,7 @@ import type { NdArray } from 'ndarray';
 import { batchOf, checkSameLength, type Signals, signalAt } from '../batch.js';
 import { peaksOf } from '../peaks.js';
 import { collect, type Input } from '../results.js';
-import { crossSpectra, segmentationOf } from '../spectra/segments.js';
+import { segmentationOf, spectraEstimator } from '../spectra/segments.js';
 import { PAIR_SPECTRA } from '../spectra/welch.js';
 import { type EstimatorOptions, estimatorOf, type Frf } from './frf.js';
 
@@ -137,7 +137,7 @@ export function hammerFrf(force: Input, response: Input, options: HammerOptions 
     range(3).map(() => segmentation.bins),
     (c, ...out) => {
       const each = used.map((hit, i) =>
-        crossSpectra(segmentation, [forces[i], signalAt(b, hit * width + c)], PAIR_SPECTRA),
+        spectraEstimator(segmentation, PAIR_SPECTRA)([forces[i], signalAt(b, hit * width + c)]),
       );
       estimate(
         each.reduce((totals, spectra) =>

@@ -14,7 +14,7 @@ import {
 import { Matrix as Dense, EigenvalueDecomposition, solve } from 'ml-matrix';
 import type { Batch } from '../batch.js';
 import { removeTrend } from '../filters/detrend.js';
-import { meanProducts, segmentationOf } from '../spectra/segments.js';
+import { segmentationOf, spectraEstimator } from '../spectra/segments.js';
 import { workspaceOf } from '../workspace.js';
 import { type Mode, normalisedShape } from './mode.js';
 import { channelCount, meanOverRepeats, pairIndex, upperPairs } from './outputs.js';
@@ -40,10 +40,12 @@ export function covarianceHankel(batch: Batch, blockRows: number): Matrix {
   );
   const spectra = meanOverRepeats(batch, (signals) => {
     for (const signal of signals) removeTrend(signal, 'linear');
-    return meanProducts(segmentation, signals, upperPairs(channels));
+    return spectraEstimator(segmentation, upperPairs(channels))(signals);
   });
   const space = workspaceOf(size, 'real');
   const correlations = spectra.map((spectrum) => {
+    // One-sided spectra count these two bins once, and the rest twice.
+    for (const at of [0, size]) spectrum[at] *= 2;
     space.fft.inverse(space.load(0, spectrum));
     return space.view(0, size).slice();
   });

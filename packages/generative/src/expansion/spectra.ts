@@ -7,6 +7,7 @@ import {
   copySignal,
   describeValue,
   invalidArgument,
+  mean,
   type RecordData,
   type Records,
   range,
@@ -112,19 +113,12 @@ export function bandSpectra(records: Records, grid: SpectrumGrid = PAPER_GRID): 
         for (let j = 0; j < weights.length; j++) total += weights[j] * power[first + j];
         row[k] = total;
       }
-      const level = meanOf(row) || 1;
+      const level = mean(row) || 1;
       for (let k = 0; k < row.length; k++) row[k] = 0.5 * Math.log(row[k] / level + FLOOR);
       writeCentred(row, spectra.data, (start * channels + i) * grid.bins);
     }
   }
   return spectra;
-}
-
-/** Several times faster than the general mean, which sees every kind of array. */
-function meanOf(values: Float64Array): number {
-  let total = 0;
-  for (let k = 0; k < values.length; k++) total += values[k];
-  return total / values.length;
 }
 
 /** Writes `values`, less their mean, at `offset`. */
@@ -133,6 +127,6 @@ export function writeCentred(
   target: Float32Array | Float64Array,
   offset: number,
 ): void {
-  const centre = meanOf(values);
+  const centre = mean(values);
   for (let k = 0; k < values.length; k++) target[offset + k] = values[k] - centre;
 }
