@@ -3,14 +3,14 @@ import { existsSync } from 'node:fs';
 import type { Exemplars } from '@shm/interpret';
 import { decodeModel, encodeModel } from '@shm/io';
 import { parseFile, writeAtomically } from '@shm/io/node';
-import { encodeMonitor, type Monitor } from '@shm/monitor';
+import type { Monitor } from '@shm/monitor';
 
 /** They are kept apart from the model, which can then be passed on without the training data. */
 export const exemplarsPath = (model: string): string =>
   `${model.replace(/\.shm$/i, '')}.exemplars.shm`;
 
 const digestOf = (monitor: Monitor): string =>
-  createHash('sha256').update(encodeMonitor(monitor)).digest('hex');
+  createHash('sha256').update(JSON.stringify(monitor.classifier.state)).digest('hex');
 
 export async function saveExemplars(
   exemplars: Exemplars,

@@ -11,7 +11,6 @@ import {
   type Records,
   range,
   ShmError,
-  sum,
 } from '@shm/core';
 import type { Fault } from '../faults.js';
 import type { Monitor } from '../monitor.js';
@@ -72,8 +71,13 @@ function baselineOf(monitor: Monitor<Label>): Baseline {
   throw invalidArgument('monitor', monitor, 'from fitMonitor({ healthy }), with no source');
 }
 
+/** Stored numbers as they are: a sum could round differently in another version. */
 const fingerprintOf = ({ state: { detector } }: Baseline): string =>
-  `${detector.heldOut.length} ${sum(detector.heldOut)} ${sum(detector.scaling.mean)}`;
+  [
+    detector.heldOut.length,
+    ...detector.heldOut.slice(0, 4),
+    ...detector.scaling.mean.slice(0, 4),
+  ].join(' ');
 
 /**
  * Starts EWMA and CUSUM charts on the damage index of a monitor that was fitted on timed healthy records.
