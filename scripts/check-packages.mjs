@@ -1,5 +1,5 @@
 // Packs every package, installs the tarballs in an empty folder, and runs the README's program there.
-// Its arguments are other Node executables to run it on. Then the same through a git install.
+// Its arguments are other Node executables to run it on. Then it tries a git install.
 import { execFileSync } from 'node:child_process';
 import { mkdtempSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
@@ -11,7 +11,7 @@ import { pnpm, root } from './workspace.mjs';
 const run = (cwd, command, ...args) => execFileSync(command, args, { cwd, stdio: 'inherit' });
 const [{ text }] = programsOf('README.md');
 
-function tryInstall(specs, program) {
+function tryInstall(specs, program, otherNodes = []) {
   const folder = mkdtempSync(join(tmpdir(), 'shm-install-'));
   writeFileSync(join(folder, 'package.json'), '{ "private": true }');
   run(folder, 'npm', 'install', '--no-audit', '--no-fund', '@types/node@20', ...specs);
@@ -22,7 +22,7 @@ function tryInstall(specs, program) {
     join(folder, 'common.cjs'),
     `(async () => {\n${program.replace(/^import (.*) from (.*);$/gm, 'const $1 = require($2);')}})();`,
   );
-  for (const node of [process.execPath, ...process.argv.slice(2)]) {
+  for (const node of [process.execPath, ...otherNodes]) {
     run(folder, node, '--version');
     for (const file of ['typed.mjs', 'plain.mjs', 'common.cjs']) run(folder, node, file);
   }
@@ -37,6 +37,6 @@ for (const tarball of tarballs) {
   run(root, 'publint', '--strict', tarball);
   run(root, 'attw', '--profile', 'esm-only', tarball);
 }
-tryInstall(tarballs, text);
+tryInstall(tarballs, text, process.argv.slice(2));
 rmSync(packed, { recursive: true });
 tryInstall([`git+${pathToFileURL(root)}`], text.replaceAll("'@shm/", "'shm/"));
