@@ -1,5 +1,6 @@
 import {
   argmax,
+  argmin,
   checkChoice,
   createMatrix,
   type Matrix,
@@ -48,7 +49,7 @@ export function decisionRegions(
     method === 'pca' ? principalPlane(all) : { points: tsne(all, options), explained: undefined };
   const [x, y] = rowsOf(transpose(points));
   const bounds = [x, y].map((values) => {
-    const [min, max] = [values[argmax(values.map((value) => -value))], values[argmax(values)]];
+    const [min, max] = [values[argmin(values)], values[argmax(values)]];
     const margin = 0.08 * (max - min) || 1;
     return { min: min - margin, max: max + margin };
   });

@@ -1,4 +1,4 @@
-import { argmax, checkInteger, checkLength, checkNumber, range } from '@shm/core';
+import { argmax, argmin, checkInteger, checkLength, checkNumber, range } from '@shm/core';
 import { type Batch, batchOf, type Signal, type Signals, signalAt } from '../batch.js';
 import { crossing, peaksOf } from '../peaks.js';
 import type { Input } from '../results.js';
@@ -81,7 +81,7 @@ export function halfPowerDamping(
   const near = checkNumber('near', options?.near, axis[0], axis[axis.length - 1]);
   // Ripples of noise on a flank are not peaks.
   const peaks = peaksOf(values, {}).filter(({ height, prominence }) => prominence >= 0.1 * height);
-  const nearest = peaks[argmax(peaks.map(({ index }) => -Math.abs(axis[index] - near)))];
+  const nearest = peaks[argmin(peaks.map(({ index }) => Math.abs(axis[index] - near)))];
   return nearest
     ? resonanceAt(axis, values, nearest.index)
     : { frequency: Number.NaN, damping: Number.NaN };

@@ -1,5 +1,6 @@
 import {
   argmax,
+  argmin,
   checkInteger,
   checkNumber,
   checkPositive,
@@ -67,7 +68,7 @@ function pickStable(poles: readonly Pole[], orders: number, minStability: number
         0.5,
       ),
     );
-    const { shape } = group[argmax(group.map((pole) => -Math.abs(pole.frequency - frequency)))];
+    const { shape } = group[argmin(group.map((pole) => Math.abs(pole.frequency - frequency)))];
     const mode = { frequency, damping, shape, stability };
     modes.push(mode);
     // At high orders, noise in the covariances splits a strong mode into copies with its shape.

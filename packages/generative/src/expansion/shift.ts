@@ -1,4 +1,4 @@
-import { argmax, range } from '@shm/core';
+import { argmin, range } from '@shm/core';
 import { gaussianSmooth } from '@shm/dsp';
 import type { Example } from './examples.js';
 import { gridFrequencies, type SpectrumGrid } from './spectra.js';
@@ -64,7 +64,7 @@ function smoothestPath(costs: readonly number[][]): number[] {
     totals = row.map((cost, to) => cost + price(best[to], to));
     return best;
   });
-  const path = [argmax(totals.map((total) => -total))];
+  const path = [argmin(totals)];
   for (const best of origins.reverse()) path.unshift(best[path[0]]);
   return path;
 }

@@ -1,4 +1,4 @@
-import { argmax, createMatrix, distance, type Matrix, quantile, range, sum } from '@shm/core';
+import { argmin, createMatrix, distance, type Matrix, quantile, range, sum } from '@shm/core';
 
 /** `[x, y]` in mm. */
 export type Point = readonly [number, number];
@@ -10,7 +10,7 @@ const MAX_GRID = 4096;
 export function nearest(points: readonly Point[], centre: Point, count: number): number[] {
   const gaps = points.map((point) => distance(point, centre));
   return count === 1
-    ? [argmax(gaps.map((gap) => -gap))]
+    ? [argmin(gaps)]
     : range(points.length)
         .sort((a, b) => gaps[a] - gaps[b])
         .slice(0, count);

@@ -1,6 +1,6 @@
 import { multiplyTransposed } from '@shm/compute';
 import {
-  argmax,
+  argmin,
   createMatrix,
   dot,
   groupBy,
@@ -120,5 +120,5 @@ export function tilesOf(
 
 /** The one of `choices` with the lowest cost. */
 export function cheapest<T>(choices: readonly T[], cost: (choice: T) => number): T {
-  return choices[argmax(choices.map((choice) => -cost(choice)))];
+  return choices[argmin(choices.map((choice) => cost(choice)))];
 }

@@ -1,4 +1,4 @@
-import { multiplyTransposed } from '@shm/compute';
+import { multiply, multiplyTransposed } from '@shm/compute';
 import {
   type Matrix,
   mapMatrix,
@@ -80,7 +80,7 @@ export function fitRegression(
     multiplyTransposed(terms, terms),
     (value, i, j) => value + (i === j && i > 0 ? RIDGE : 0),
   );
-  const solved = solve(toLists(gram), toLists(multiplyTransposed(terms, transpose(rows))));
+  const solved = solve(toLists(gram), toLists(multiply(terms, rows)));
   return { ...basis, coefficients: transpose(toMatrix(solved.to2DArray())) };
 }
 

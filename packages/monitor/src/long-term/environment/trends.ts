@@ -23,7 +23,7 @@ export function findTrends(rows: Matrix): Record<TrendMethod, Matrix> {
   const steps = transpose(
     mapMatrix(before, (value, r, c) => scores.data[(r + 1) * scores.columns + c] - value),
   );
-  const cross = multiplyTransposed(steps, transpose(before));
+  const cross = multiply(steps, before);
   const pull = solve(toLists(multiplyTransposed(steps, steps)), toLists(cross), true);
   const { eigenvectorMatrix } = new EigenvalueDecomposition(
     toLists(multiply(transpose(cross), toMatrix(pull.to2DArray()))),
