@@ -1,0 +1,41 @@
+import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { afterAll, beforeAll, describe, expect, test } from 'vitest';
+import { examplesModule, packageNames, publicNames, typeErrors } from './reference-examples.mjs';
+import { root } from './workspace.mjs';
+
+const names = publicNames();
+const folder = join(root, 'docs', '.cache');
+const scratch = mkdtempSync(join(tmpdir(), 'shm-examples-'));
+
+beforeAll(() => process.chdir(scratch));
+afterAll(() => {
+  process.chdir(root);
+  rmSync(scratch, { recursive: true });
+});
+
+describe.each(packageNames)('the reference of @shm/%s', (owner) => {
+  const file = join(folder, `reference-${owner}.ts`);
+  beforeAll(() => {
+    mkdirSync(folder, { recursive: true });
+    writeFileSync(file, examplesModule(names, owner));
+  });
+
+  test('has an example for every function, class and constant', () => {
+    const lacking = names.filter(
+      (entry) => entry.owner === owner && entry.isValue && !entry.given && !entry.examples.length,
+    );
+    expect(lacking.map(({ name }) => name).join(' ')).toBe('');
+  });
+
+  test('has examples that type-check', () => expect(typeErrors([file])).toBe(''));
+
+  test('has examples that run', async () => {
+    const failures = [];
+    for (const [name, run] of (await import(file)).default)
+      if (!run.toString().includes('redis://'))
+        await run().catch((error) => failures.push(`${name}: ${error.message}`));
+    expect(failures).toEqual([]);
+  });
+});
