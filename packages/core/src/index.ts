@@ -15,3 +15,4 @@ export * from './splits.js';
 export * from './standardise.js';
 export * from './statistics.js';
 export * from './trace.js';
+export * from './windows.js';

@@ -54,7 +54,16 @@ export function selectRows(matrix: Matrix, indices: readonly number[]): Matrix {
 
 /** The rows of several matrices, one under the other. */
 export function stackRows(...matrices: readonly Matrix[]): Matrix {
-  return toMatrix(matrices.flatMap(rowsOf));
+  const filled = matrices.filter(({ rows }) => rows > 0);
+  const result = createMatrix(sum(filled.map(({ rows }) => rows)), filled[0]?.columns ?? 0);
+  let at = 0;
+  for (const [i, { rows, columns, data }] of matrices.entries()) {
+    if (rows > 0)
+      checkLength(`a row of matrices[${i}]`, { length: columns }, result.columns, 'column');
+    result.data.set(data.subarray(0, rows * columns), at);
+    at += rows * columns;
+  }
+  return result;
 }
 
 /** A matrix of the same shape with transformed entries. */

@@ -22,7 +22,9 @@ function checkPairs(actual: ArrayLike<Label>, predicted: Predicted<Label>): void
 /** The fraction of decisions that are right. */
 export function accuracy<L extends Label>(actual: ArrayLike<L>, predicted: Predicted<L>): number {
   checkPairs(actual, predicted);
-  return mean(Array.from(actual, (label, i) => Number(label === predicted[i])));
+  let right = 0;
+  for (let i = 0; i < actual.length; i++) if (actual[i] === predicted[i]) right++;
+  return right / actual.length;
 }
 
 /** Counts decisions. Classes come in `order`, then in order of first appearance. */

@@ -48,11 +48,21 @@ export function copySignal(
 
 /** A row-major copy of every element. */
 export function flatten(array: NumericArray): Float64Array {
-  if (array.shape.length === 0) return Float64Array.of(array.data[array.offset]);
-  const length = array.shape[array.shape.length - 1];
-  const values = new Float64Array(sizeOf(array.shape));
-  for (let run = 0; run * length < values.length; run++) {
-    copySignal(array, run, values.subarray(run * length, (run + 1) * length));
+  const { data, shape, stride, offset } = array;
+  const values = new Float64Array(sizeOf(shape));
+  const isPacked = shape.every(
+    (extent, axis) => extent === 1 || stride[axis] === sizeOf(shape.slice(axis + 1)),
+  );
+  // Axes that lie end to end in storage are one long run.
+  const [length, step] = isPacked
+    ? [values.length, 1]
+    : [shape[shape.length - 1], stride[shape.length - 1]];
+  // A short run takes less time to copy than a view of it takes to make.
+  const inBulk = step === 1 && length > 32 && !Array.isArray(data);
+  for (let run = 0, at = 0; at < values.length; run++, at += length) {
+    const start = isPacked ? offset : signalStart(array, run);
+    if (inBulk) values.set(data.subarray(start, start + length), at);
+    else for (let i = 0; i < length; i++) values[at + i] = data[start + i * step];
   }
   return values;
 }

@@ -30,18 +30,52 @@ export function standardDeviation(values: ArrayLike<number>, ddof: number = 0): 
   return Math.sqrt(sumPowers(doubles, mean(doubles), true) / (values.length - ddof));
 }
 
-/** The quantile at `fraction`, interpolated linearly as NumPy's `quantile`. */
+/** Reorders `values`, which hold no NaN, so that none before `rank` is larger than it and none after smaller. */
+function select(values: Float64Array, rank: number): void {
+  // Scattered pivots keep periodic and sorted signals from taking quadratic time.
+  for (let low = 0, high = values.length - 1, round = 1; low < high; round++) {
+    const pivot = values[low + Math.floor(((round * 0.618034) % 1) * (high - low))];
+    let i = low;
+    let j = high;
+    while (i <= j) {
+      while (values[i] < pivot) i++;
+      while (values[j] > pivot) j--;
+      if (i > j) break;
+      const held = values[i];
+      values[i++] = values[j];
+      values[j--] = held;
+    }
+    if (j < rank) low = i;
+    if (rank < i) high = j;
+  }
+}
+
+/** The quantile at `fraction`, from 0 to 1, interpolated linearly as NumPy's `quantile`. NaN counts as the largest value; no values give NaN. */
 export function quantile(values: ArrayLike<number>, fraction: number): number {
-  const sorted = Float64Array.from(values).sort();
-  const position = fraction * (sorted.length - 1);
-  const below = sorted[Math.floor(position)];
-  return below + (position % 1) * (sorted[Math.ceil(position)] - below);
+  const copy = new Float64Array(values);
+  let count = 0;
+  for (let i = 0; i < copy.length; i++) if (!Number.isNaN(copy[i])) copy[count++] = copy[i];
+  const position = fraction * (copy.length - 1);
+  if (!(position >= 0 && position <= count - 1)) return Number.NaN;
+  const rank = Math.floor(position);
+  select(copy.subarray(0, count), rank);
+  const below = copy[rank];
+  let above = position > rank ? Infinity : below;
+  for (let i = rank + 1; i < count; i++) if (copy[i] < above) above = copy[i];
+  return below + (position - rank) * (above - below);
 }
 
 /** The index of the first largest value. */
 export function argmax(values: ArrayLike<number>): number {
   let best = 0;
   for (let i = 1; i < values.length; i++) if (values[i] > values[best]) best = i;
+  return best;
+}
+
+/** The index of the first smallest value. */
+export function argmin(values: ArrayLike<number>): number {
+  let best = 0;
+  for (let i = 1; i < values.length; i++) if (values[i] < values[best]) best = i;
   return best;
 }
 
@@ -93,17 +127,17 @@ export function studentQuantile(probability: number, freedom: number): number {
   return Math.sqrt(freedom) * Math.tan(angle);
 }
 
+function isConstant(values: ArrayLike<number>): boolean {
+  for (let i = 1; i < values.length; i++) if (values[i] !== values[0]) return false;
+  return true;
+}
+
 /** Pearson's correlation of two lists of one length; NaN if either is constant. */
 export function correlation(a: ArrayLike<number>, b: ArrayLike<number>): number {
+  // The mean of equal numbers is off by rounding, which would pass for spread.
+  if (isConstant(a) || isConstant(b)) return Number.NaN;
   const [centreA, centreB] = [mean(a), mean(b)];
   let product = 0;
   for (let i = 0; i < a.length; i++) product += (a[i] - centreA) * (b[i] - centreB);
   return product / (a.length * standardDeviation(a) * standardDeviation(b));
-}
-
-/** The index of the first smallest value. */
-export function argmin(values: ArrayLike<number>): number {
-  let best = 0;
-  for (let i = 1; i < values.length; i++) if (values[i] < values[best]) best = i;
-  return best;
 }

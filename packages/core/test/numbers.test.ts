@@ -1,7 +1,10 @@
 import {
   accuracy,
   confusionMatrix,
+  correlation,
+  createMatrix,
   createRandom,
+  flatten,
   macroF1,
   mean,
   perClassRecall,
@@ -9,10 +12,13 @@ import {
   range,
   scalingOf,
   softmaxRows,
+  stackRows,
   standardDeviation,
   standardise,
   toMatrix,
 } from '@shm/core';
+import fc from 'fast-check';
+import ndarray from 'ndarray';
 import { expect, test } from 'vitest';
 
 test('metrics match a count made by hand', () => {
@@ -66,4 +72,51 @@ test('random numbers have the right moments, and forks ignore earlier draws', ()
 
 test('softmax survives large scores', () => {
   expect(softmaxRows(toMatrix([[1000, 1000 + Math.log(3)]])).data).toBeAllClose([0.25, 0.75]);
+});
+
+test('a quantile is what sorting gives, with ties and with NaN last', () => {
+  const value = fc.oneof(fc.integer({ min: -3, max: 3 }), fc.integer(), fc.constant(Number.NaN));
+  fc.assert(
+    fc.property(
+      fc.array(value, { maxLength: 60, size: 'max' }),
+      fc.nat(20),
+      (values, twentieths) => {
+        const sorted = Float64Array.from(values).sort();
+        const at = (twentieths / 20) * (values.length - 1);
+        const [below, above] = [sorted[Math.floor(at)], sorted[Math.ceil(at)]];
+        expect(quantile(values, twentieths / 20)).toBe(below + (at % 1) * (above - below));
+      },
+    ),
+    { numRuns: 2000 },
+  );
+});
+
+test('a constant has no correlation, even if its mean is rounded', () => {
+  expect(correlation([0.1, 0.1, 0.1], [1, 2, 4])).toBeNaN();
+  expect(correlation([1, 2, 3], [1, 3, 2])).toBeCloseTo(0.5, 12);
+});
+
+test('stacking passes over empty matrices, and names one of another width', () => {
+  const [top, bottom] = [toMatrix([[1, 2]]), toMatrix([[3, 4]])];
+  expect(stackRows(createMatrix(0, 0), top, bottom)).toEqual({
+    rows: 2,
+    columns: 2,
+    data: Float64Array.of(1, 2, 3, 4),
+  });
+  expect(() => stackRows(top, createMatrix(1, 3))).toThrow(/matrices\[1\] has 3/);
+});
+
+test('flatten reads packed, cropped, reversed and transposed views row by row', () => {
+  const whole = ndarray(Float32Array.from(range(150)), [3, 50]);
+  for (const view of [
+    whole,
+    whole.lo(1, 0),
+    whole.lo(0, 5),
+    whole.hi(3, 4),
+    whole.step(-1, -2),
+    whole.transpose(1, 0),
+  ]) {
+    const [rows, columns] = view.shape.map(range);
+    expect([...flatten(view)]).toEqual(rows.flatMap((r) => columns.map((c) => view.get(r, c))));
+  }
 });
