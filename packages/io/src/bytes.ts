@@ -37,8 +37,10 @@ export function malformed(message: string, cause?: unknown): ShmError {
   return new ShmError('MALFORMED_FILE', message, { cause });
 }
 
-export function decodeText(bytes: Uint8Array, encoding: string = 'utf-8'): string {
-  return new TextDecoder(encoding).decode(bytes);
+const UTF8 = /* @__PURE__ */ new TextDecoder();
+
+export function decodeText(bytes: Uint8Array, encoding?: string): string {
+  return (encoding ? new TextDecoder(encoding) : UTF8).decode(bytes);
 }
 
 export function bytesOf(view: ArrayBufferView): Uint8Array {
@@ -53,6 +55,25 @@ export function joinBytes(parts: readonly Uint8Array[]): Uint8Array {
     at += part.length;
   }
   return joined;
+}
+
+/** The pieces end to end. A single piece is not copied. */
+export function joinNumbers(pieces: readonly Float64Array[]): Float64Array {
+  return pieces.length === 1 ? pieces[0] : new Float64Array(joinBytes(pieces.map(bytesOf)).buffer);
+}
+
+/** Of `count` series whose values take turns, the one at `index`. */
+export function deinterleave(values: Numbers, count: number, index: number): Numbers {
+  const series = values.slice(0, Math.ceil((values.length - index) / count));
+  for (let i = 0; i < series.length; i++) series[i] = values[count * i + index];
+  return series;
+}
+
+/** 64-bit integers as float64, and other numbers as they are. */
+export function withoutBigInts(values: Numbers | BigInt64Array | BigUint64Array): Numbers {
+  return values instanceof BigInt64Array || values instanceof BigUint64Array
+    ? new Float64Array(values.length).map((_, i) => Number(values[i]))
+    : values;
 }
 
 /** `bytes` as numbers, copied unless they are `owned`. 64-bit integers become float64. */
@@ -80,9 +101,7 @@ export function decodeNumbers(
     copy.length / width,
   );
   if (!littleEndian) values.reverse();
-  return values instanceof BigInt64Array || values instanceof BigUint64Array
-    ? Float64Array.from<bigint>(values, Number)
-    : values;
+  return withoutBigInts(values);
 }
 
 /** Reads a binary file front to back, and reports a truncated one. */

@@ -1,6 +1,6 @@
 import { type NumericArray, ShmError } from '@shm/core';
 import ndarray from 'ndarray';
-import type { Numbers } from './bytes.js';
+import { deinterleave, type Numbers } from './bytes.js';
 
 /** How to read a file. */
 export interface ReadOptions {
@@ -83,14 +83,7 @@ export function setComplex(
   columnMajor: boolean = false,
 ): void {
   for (const [part, suffix] of ['re', 'im'].entries()) {
-    arrays.set(
-      `${name}.${suffix}`,
-      viewOf(
-        values.filter((_, i) => i % 2 === part),
-        shape,
-        columnMajor,
-      ),
-    );
+    arrays.set(`${name}.${suffix}`, viewOf(deinterleave(values, 2, part), shape, columnMajor));
   }
 }
 

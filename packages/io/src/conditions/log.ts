@@ -1,4 +1,4 @@
-import { checkChoice, describeValue, groupBy, mean, range } from '@shm/core';
+import { checkChoice, describeValue, groupBy, mean, pick, range } from '@shm/core';
 import { malformed } from '../bytes.js';
 import type { ReadOptions } from '../contents.js';
 import { type Decimal, isGap, parseNumber, splitCells } from '../text/cells.js';
@@ -83,30 +83,23 @@ export function parseConditions(bytes: Uint8Array, options: ConditionOptions = {
         (kinds[c] === 'empty' &&
           rows.some(({ cells }) => Number.isFinite(readingOf(cells[c] ?? '', decimal))))),
   );
+  const choices = pick(names, numeric);
   const kept =
     options.columns?.map(
-      (name, i) =>
-        numeric[
-          numeric
-            .map((c) => names[c])
-            .indexOf(
-              checkChoice(
-                `columns[${i}]`,
-                name,
-                numeric.map((c) => names[c]),
-              ),
-            )
-        ],
+      (name, i) => numeric[choices.indexOf(checkChoice(`columns[${i}]`, name, choices))],
     ) ?? numeric.filter((c) => !ROW_COUNTER.test(names[c]) && !TIME_HEADING.test(names[c]));
   if (kept.length === 0) throw malformed('it has no column of numbers beside its time');
+  const overfull = rows.find(
+    ({ cells }) => !cells.slice(Math.max(names.length, kinds.length)).every(isGap),
+  );
+  if (overfull)
+    throw malformed(
+      `line ${overfull.number} has ${overfull.cells.length} columns, but the header has ${names.length}`,
+    );
   const { missing = MISSING } = options;
   const instants = [...groupBy(range(rows.length), (i) => times[i])].sort(([a], [b]) => a - b);
   const conditions = kept.map((c) => {
     const readings = rows.map(({ cells, number }) => {
-      if (cells.slice(Math.max(names.length, kinds.length)).some((cell) => !isGap(cell)))
-        throw malformed(
-          `line ${number} has ${cells.length} columns, but the header has ${names.length}`,
-        );
       const value = readingOf(cells[c] ?? '', decimal);
       if (value === undefined)
         throw malformed(

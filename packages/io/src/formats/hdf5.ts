@@ -1,6 +1,6 @@
 import { type NumericArray, ShmError, sizeOf } from '@shm/core';
 import type { Dataset, File, Group, Reference } from 'h5wasm';
-import { malformed, type Numbers } from '../bytes.js';
+import { deinterleave, malformed, type Numbers, withoutBigInts } from '../bytes.js';
 import { type Budget, type Contents, type Reading, setComplex, viewOf } from '../contents.js';
 import { cellName, checkDepth, densify, fieldName, matlabStrings } from './matlab.js';
 
@@ -26,9 +26,9 @@ function numbersOf(dataset: Dataset, budget: Budget): Numbers {
   budget.spend(Math.max(dataset.metadata.size, 8) * sizeOf(dataset.shape ?? []));
   const { value } = dataset;
   if (isComplex(dataset)) return Float64Array.from((value as number[][]).flat(), Number);
-  if (value instanceof BigInt64Array || value instanceof BigUint64Array)
-    return Float64Array.from<bigint>(value, Number);
-  return ArrayBuffer.isView(value) ? (value as Numbers) : Float64Array.from([value].flat(), Number);
+  return ArrayBuffer.isView(value)
+    ? withoutBigInts(value as Numbers)
+    : Float64Array.from([value].flat(), Number);
 }
 
 function readSparse(group: Group, name: string, { arrays, budget }: Found): void {
@@ -39,7 +39,7 @@ function readSparse(group: Group, name: string, { arrays, budget }: Found): void
   const shape = [Number(attribute(group, 'MATLAB_sparse')), columnStarts.length - 1];
   const parts = stored.length > rows.length ? [`${name}.re`, `${name}.im`] : [name];
   for (const [p, part] of parts.entries()) {
-    const values = stored.filter((_, i) => i % parts.length === p);
+    const values = deinterleave(stored, parts.length, p);
     arrays.set(part, viewOf(densify({ rows, columnStarts, values }, shape, budget), shape, true));
   }
 }

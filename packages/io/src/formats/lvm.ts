@@ -1,6 +1,6 @@
 import { flatten, invalidArgument, type NumericArray, range, ShmError } from '@shm/core';
 import ndarray from 'ndarray';
-import { bytesOf, joinBytes, malformed } from '../bytes.js';
+import { joinNumbers, malformed } from '../bytes.js';
 import type { Channel, Contents, Reading } from '../contents.js';
 import { type Decimal, parseNumber, parseTimestamp } from '../text/cells.js';
 import type { ColumnKind } from '../text/dialect.js';
@@ -117,11 +117,7 @@ function joinSegments(segments: readonly Segment[]): Channel[] {
   }
   return parts[0].map((channel, c) => ({
     ...channel,
-    samples: ndarray(
-      new Float64Array(
-        joinBytes(parts.map((channels) => bytesOf(flatten(channels[c].samples)))).buffer,
-      ),
-    ),
+    samples: ndarray(joinNumbers(parts.map((channels) => flatten(channels[c].samples)))),
   }));
 }
 

@@ -56,7 +56,7 @@ function readNumbers(cursor: Cursor, { kind, width, shape }: Header): Numbers {
   const parts = kind === 'c' ? 2 : 1;
   const type = `${KINDS[kind]}${(8 * width) / parts}`;
   if (type === 'float16')
-    return Float32Array.from(cursor.numbers('uint16', sizeOf(shape)), fromHalf);
+    return new Float32Array(cursor.numbers('uint16', sizeOf(shape))).map(fromHalf);
   if (isNumberType(type)) return cursor.numbers(type, parts * sizeOf(shape));
   throw new ShmError('UNSUPPORTED_FORMAT', `it holds ${type} numbers; save them as float64`);
 }

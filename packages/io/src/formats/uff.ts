@@ -1,5 +1,12 @@
 import { describeValue, type NumericArray, range } from '@shm/core';
-import { Cursor, decodeNumbers, decodeText, malformed, type Numbers } from '../bytes.js';
+import {
+  Cursor,
+  decodeNumbers,
+  decodeText,
+  deinterleave,
+  malformed,
+  type Numbers,
+} from '../bytes.js';
 import { type Channel, type Contents, setComplex, viewOf } from '../contents.js';
 import { parseNumber } from '../text/cells.js';
 import { rateOf, rateOfStep } from '../time-axis.js';
@@ -72,7 +79,7 @@ function readFunction(
   const length = Math.min(count, Math.floor(stored.length / width));
   const all = stored.subarray(0, length * width);
   const values = isEven ? all : all.filter((_, i) => i % width !== 0);
-  const abscissa = isEven ? undefined : new Float64Array(all.filter((_, i) => i % width === 0));
+  const abscissa = isEven ? undefined : new Float64Array(deinterleave(all, width, 0));
   if (isComplex) setComplex(arrays, key, values, [length]);
   else arrays.set(key, viewOf(values, [length]));
   if (abscissa) arrays.set(`${key}.x`, viewOf(abscissa, [length]));

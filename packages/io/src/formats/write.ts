@@ -110,11 +110,10 @@ export function encodeCsv(records: Records): string {
     return `${records.channels?.[c] ?? `channel ${c + 1}`}${unit ? ` [${unit}]` : ''}`;
   });
   const start = records.time?.[0] ?? 0;
-  const rows = range(length).map(
-    (i) =>
-      `${start + i / records.sampleRate},${range(channels)
-        .map((c) => records.data.get(0, c, i))
-        .join(',')}\n`,
-  );
-  return encodeTable([['time [s]', ...names]]) + rows.join('');
+  const rows = range(length).map((i) => {
+    const cells = [start + i / records.sampleRate];
+    for (let c = 0; c < channels; c++) cells.push(records.data.get(0, c, i));
+    return cells.join(',');
+  });
+  return `${encodeTable([['time [s]', ...names]])}${rows.join('\n')}\n`;
 }

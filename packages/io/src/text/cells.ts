@@ -30,6 +30,7 @@ export function isGap(cell: string): boolean {
 
 /** A cell's number, NaN for a gap, or undefined for anything else. */
 export function parseNumber(cell: string, decimal: Decimal): number | undefined {
+  if (decimal === '.' && PLAIN.test(cell)) return Number(cell);
   let text = cell.replace('−', '-').replace(/^'/, '');
   if (GROUPED[decimal].test(text))
     text = text.replace(decimal === '.' ? /[,\s'’]/g : /[.\s'’]/g, '');

@@ -1,10 +1,9 @@
 import { type NumericArray, sum } from '@shm/core';
 import {
-  bytesOf,
   Cursor,
   decodeNumbers,
   decodeText,
-  joinBytes,
+  joinNumbers,
   malformed,
   type NumberType,
   widthOf,
@@ -107,10 +106,12 @@ function readRaw(
       const values = Math.min(count, total - done);
       if (stride === width) packed.set(raw.subarray(chunk, chunk + values * width), done * width);
       else
-        for (let i = 0; i < values * width; i++)
-          packed[done * width + i] = raw[chunk + Math.floor(i / width) * stride + (i % width)];
+        for (let i = 0; i < values; i++)
+          for (let byte = 0; byte < width; byte++)
+            packed[(done + i) * width + byte] = raw[chunk + i * stride + byte];
     }
-    const numbers = new Float64Array(decodeNumbers(packed, type, !(flags & FLAGS.bigEndian)));
+    const stored = decodeNumbers(packed, type, !(flags & FLAGS.bigEndian), true);
+    const numbers = stored instanceof Float64Array ? stored : new Float64Array(stored);
     object.pieces.push(bit === undefined ? numbers : numbers.map((value) => (value >> bit) & 1));
   }
 }
@@ -151,7 +152,7 @@ export function parseTdms(bytes: Uint8Array, { budget }: Reading): Contents {
   const groups: string[] = [];
   for (const { path, pieces, index, properties } of objects.values()) {
     if (pieces.length === 0) continue;
-    const raw = new Float64Array(joinBytes(pieces.map(bytesOf)).buffer);
+    const raw = joinNumbers(pieces);
     if (isComplex(index?.code ?? 0)) {
       setComplex(arrays, path, raw, [Math.floor(raw.length / 2)]);
       continue;
