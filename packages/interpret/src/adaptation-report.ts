@@ -11,7 +11,7 @@ import {
 } from '@shm/core';
 import type { Finding } from './findings/finding.js';
 import { findingsOf, runOf } from './findings/review.js';
-import { type Plot, percent } from './plots/chart.js';
+import type { Plot } from './plots/chart.js';
 import { recallPlot } from './plots/evaluation.js';
 import { prototypeGapPlot, regionsPlot } from './plots/latent.js';
 import { accuracyPlot, barPlot, confusionPlot } from './plots/scores.js';
@@ -19,6 +19,7 @@ import { plotRun } from './plots/training.js';
 import type { Embedded } from './prototypes.js';
 import { decisionRegions } from './regions.js';
 import type { Report, Section } from './report.js';
+import { percent } from './units.js';
 
 /** What one method made of the records that are being judged. */
 export interface MethodOutcome {

@@ -1,5 +1,5 @@
-import { multiplyTransposed } from '@shm/compute';
-import { columnMeans, dot, type Matrix, mapMatrix, rowOf, rowsOf } from '@shm/core';
+import { centred, multiplyTransposed } from '@shm/compute';
+import { dot, type Matrix, rowOf, rowsOf } from '@shm/core';
 
 const BLOCK_ROWS = 128;
 
@@ -9,15 +9,14 @@ export function forEachSquaredDistances(
   visit: (squares: Float64Array, row: number) => void,
 ): void {
   // Far from the origin, the expansion of the square would cancel.
-  const centre = columnMeans(points);
-  const centred = mapMatrix(points, (value, _, c) => value - centre[c]);
-  const lengths = Float64Array.from(rowsOf(centred), (row) => dot(row, row));
-  const { columns, data } = centred;
+  const offsets = centred(points);
+  const lengths = Float64Array.from(rowsOf(offsets), (row) => dot(row, row));
+  const { columns, data } = offsets;
   for (let first = 0; first < points.rows; first += BLOCK_ROWS) {
     const rows = Math.min(BLOCK_ROWS, points.rows - first);
     const inner = multiplyTransposed(
       { rows, columns, data: data.subarray(first * columns, (first + rows) * columns) },
-      centred,
+      offsets,
     );
     for (let r = 0; r < rows; r++) {
       const squares = rowOf(inner, r);

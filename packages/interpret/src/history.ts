@@ -13,6 +13,7 @@ import {
 } from '@shm/core';
 import {
   type Embedded,
+  prototypeGaps,
   prototypeSimilarity,
   prototypesOf,
   rowDistances,
@@ -111,11 +112,13 @@ export function trainingHistory(trace: TrainingTrace): TrainingState[] {
 
 /** The gaps of {@link prototypeGaps} at each snapshot of a training run. */
 export function gapHistory(trace: TrainingTrace): { epoch: number; gaps: number[] }[] {
-  if (trace.snapshots.length === 0) return [];
-  return trainingHistory(trace).map(({ epoch, gaps, spacing }) => ({
-    epoch,
-    gaps: gaps.map((gap) => gap / spacing),
-  }));
+  return trace.snapshots.map((snapshot) => {
+    const { source, target } = embeddedOf(snapshot);
+    return {
+      epoch: snapshot.epoch,
+      gaps: prototypeGaps(source, target, snapshot.source.prototypes.length),
+    };
+  });
 }
 
 /**

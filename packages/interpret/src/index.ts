@@ -29,7 +29,7 @@ export {
 } from './history.js';
 export type { DecisionModel, LabelledRows } from './model.js';
 export { outcomeOf } from './outcome.js';
-export { colourOf, type Plot, percent } from './plots/chart.js';
+export { colourOf, type Plot } from './plots/chart.js';
 export {
   type Evaluation,
   recallMatrix,
@@ -63,3 +63,4 @@ export { spacedByClass } from './sampling.js';
 export { separationRatio, silhouette } from './separation.js';
 export { trustworthiness } from './tsne/trustworthiness.js';
 export { type TsneOptions, tsne } from './tsne/tsne.js';
+export { percent } from './units.js';

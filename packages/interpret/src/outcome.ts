@@ -18,6 +18,7 @@ export function outcomeOf(
     const shown = spacedByClass(classes, PLOTTED_PER_CLASS);
     return { points: embed(model, selectRows(rows, shown)), classes: pick(classes, shown) };
   };
+  const indices = new Map(model.classes.map((label, k) => [label, k]));
   return {
     name: model.method,
     summary: model.summary,
@@ -25,7 +26,7 @@ export function outcomeOf(
     predicted: model.decide(judged).labels,
     source: sample(
       source.features,
-      source.labels.map((label) => model.classes.indexOf(label)),
+      source.labels.map((label) => indices.get(label) ?? -1),
     ),
     target: sample(judged, argmaxRows(model.classifier.probabilities(judged))),
   };

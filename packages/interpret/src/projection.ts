@@ -1,4 +1,4 @@
-import { leadingAxes, multiplyTransposed } from '@shm/compute';
+import { centred, leadingAxes, multiplyTransposed } from '@shm/compute';
 import {
   argmax,
   columnMeans,
@@ -43,10 +43,10 @@ function planeOf(rows: Matrix): Matrix {
 /** Projects points on the plane in which they vary most. */
 export function principalPlane(points: Matrix): Projection {
   const centre = columnMeans(checkPoints('points', points));
-  const centred = mapMatrix(points, (value, _, c) => value - centre[c]);
-  const axes = planeOf(centred);
-  const projected = multiplyTransposed(centred, axes);
-  const total = dot(centred.data, centred.data) || 1;
+  const offsets = centred(points);
+  const axes = planeOf(offsets);
+  const projected = multiplyTransposed(offsets, axes);
+  const total = dot(offsets.data, offsets.data) || 1;
   return {
     points: projected,
     explained: rowsOf(transpose(projected)).map((scores) => dot(scores, scores) / total),

@@ -2,12 +2,12 @@ import {
   checkInteger,
   checkLength,
   createRandom,
+  dot,
   encodeLabels,
   firstNonFinite,
   groupBy,
   type Label,
   type Matrix,
-  mean,
   pick,
   range,
   rowsOf,
@@ -87,12 +87,11 @@ export function rankFeatures(
 }
 
 /** Ranks about their mean; equal values share one. */
-function centredRanks(name: string, values: ArrayLike<number>): number[] {
+function centredRanks(name: string, values: ArrayLike<number>): Float64Array {
   const at = firstNonFinite(values);
   if (at >= 0) throw new ShmError('NON_FINITE', `${name} holds ${values[at]} at index ${at}`);
   const sorted = Float64Array.from(values).sort();
-  return Array.from(
-    values,
+  return new Float64Array(values).map(
     (own) =>
       leadingCount(sorted, (value) => value < own) +
       leadingCount(sorted, (value) => value <= own) -
@@ -104,6 +103,5 @@ function centredRanks(name: string, values: ArrayLike<number>): number[] {
 export function spearman(x: ArrayLike<number>, y: ArrayLike<number>): number {
   checkLength('y', y, x.length, 'value of x');
   const [a, b] = [centredRanks('x', x), centredRanks('y', y)];
-  const moment = (p: number[], q: number[]): number => mean(p.map((value, i) => value * q[i]));
-  return moment(a, b) / Math.sqrt(moment(a, a) * moment(b, b));
+  return dot(a, b) / Math.sqrt(dot(a, a) * dot(b, b));
 }

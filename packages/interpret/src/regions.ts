@@ -59,11 +59,10 @@ export function decisionRegions(
     const { min, max } = bounds[axis];
     return values.map((value) => (CELLS * (value - min)) / (max - min) - 0.5);
   });
-  const nearness = new Float64Array(points.rows);
+  const squares = new Float64Array(points.rows);
   const cells = mapMatrix(createMatrix(CELLS, CELLS), (_, r, c) => {
-    for (let i = 0; i < nearness.length; i++)
-      nearness[i] = -((across[i] - c) ** 2) - (up[i] - r) ** 2;
-    return classes[argmax(nearness)];
+    for (let i = 0; i < squares.length; i++) squares[i] = (across[i] - c) ** 2 + (up[i] - r) ** 2;
+    return classes[argmin(squares)];
   });
   const mapped = (domain: Embedded, first: number): Embedded => ({
     ...domain,

@@ -27,3 +27,6 @@ export function describeFrequencies(...hertz: number[]): string {
   const { name, size } = frequencyUnit(Math.max(...hertz));
   return `${hertz.map((value) => Number((value / size).toPrecision(3))).join('-')} ${name}`;
 }
+
+/** A fraction as text, such as `97.5%`. */
+export const percent = (fraction: number): string => `${(100 * fraction).toFixed(1)}%`;

@@ -3,6 +3,7 @@ import { createScattering, frf, stretchMap, welch } from '@shm/dsp';
 import { expect, test } from 'vitest';
 import {
   colourOf,
+  describeExplanation,
   frfPlot,
   linePlot,
   scatteringPlot,
@@ -112,4 +113,35 @@ test.each([
     colours.slice(0, i).map((b) => Math.hypot(...a.map((value, c) => value - b[c]))),
   );
   expect(Math.min(...gaps)).toBeGreaterThan(0.12);
+});
+
+test('a peak beside a gap is drawn, and a long band is thinned', () => {
+  const x = range(60_000);
+  const y = x.map((i) => (i === 30_000 ? Number.NaN : i === 30_050 ? 500 : 0));
+  const band = { lower: x.map(() => -1), upper: x.map(() => 1) };
+  const plot = linePlot([{ name: 'tip', x, y, band }], {
+    title: '',
+    caption: '',
+    xAxis: '',
+    yAxis: '',
+  });
+  expect(textsOf(plot)).toContain('500');
+  expect(plot.svg.length).toBeLessThan(1e5);
+});
+
+test('an explanation may have more bands than a call has arguments', () => {
+  const bands = range(64 * 4096).map((i) => ({
+    channel: i % 64,
+    sensor: `s${i % 64}`,
+    share: 1e-6,
+    frequency: 5 * (i >> 6),
+  }));
+  const { plots } = describeExplanation({
+    label: 'a',
+    sensors: [bands[0]],
+    bands,
+    nearest: [],
+    text: '',
+  });
+  expect(textsOf(plots[1])).toContain('Centre of the band (kHz)');
 });

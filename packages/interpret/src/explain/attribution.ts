@@ -1,8 +1,10 @@
-import { argmax, type Matrix, rowOf, toMatrix } from '@shm/core';
+import { argmax, type Matrix, range, rowsOf, toMatrix } from '@shm/core';
 
 const BISECTIONS = 40;
 /** A network may cross more boundaries than there are classes, but not without end. */
 const MAX_CROSSINGS = 64;
+/** Groups scored at once. A row for every group would take memory in the square of the channels. */
+const BATCH = 128;
 
 /**
  * How much each group of columns adds to the log-odds of the class at `to` against that at `from`.
@@ -25,15 +27,17 @@ export function attribute(
     entered: number,
     step: number = 0.01,
   ): number[] => {
-    const nudged = groups.map((columns) => {
-      const row = point.slice();
-      for (const c of columns) row[c] += step * (to[c] - from[c]);
-      return row;
+    const result = range(Math.ceil(groups.length / BATCH)).flatMap((batch) => {
+      const nudged = groups.slice(batch * BATCH, (batch + 1) * BATCH).map((columns) => {
+        const row = point.slice();
+        for (const c of columns) row[c] += step * (to[c] - from[c]);
+        return row;
+      });
+      const [base, ...odds] = rowsOf(probabilities(toMatrix([point, ...nudged]))).map(
+        (scores) => Math.log(scores[entered]) - Math.log(scores[left]),
+      );
+      return odds.map((moved) => (moved - base) / step);
     });
-    const scores = probabilities(toMatrix([point, ...nudged]));
-    const odds = (row: number): number =>
-      Math.log(rowOf(scores, row)[entered]) - Math.log(rowOf(scores, row)[left]);
-    const result = groups.map((_, g) => (odds(g + 1) - odds(0)) / step);
     if (result.every((slope) => Math.abs(slope) * step < 100)) return result;
     return step > 1e-10 ? slopes(point, left, entered, step / 100) : result.map(() => 0);
   };

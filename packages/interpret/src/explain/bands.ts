@@ -21,9 +21,10 @@ export function groupColumns(origins: readonly FeatureOrigin[]): ColumnGroup[] {
       const centres = [...groups.keys()]
         .filter((frequency) => frequency !== undefined)
         .sort((a, b) => a - b);
+      const places = new Map(centres.map((frequency, i) => [frequency, i]));
       return [...groups].map(([frequency, columns]): ColumnGroup => {
         if (frequency === undefined) return { channel, columns };
-        const i = centres.indexOf(frequency);
+        const i = places.get(frequency) as number;
         const [below, above] = [frequency - centres[i - 1], centres[i + 1] - frequency];
         const [down, up] = [below || above || 0, above || below || 0];
         return {

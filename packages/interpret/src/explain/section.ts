@@ -12,7 +12,9 @@ export function describeExplanation(
   { label, against, sensors, bands, nearest, text }: Explanation,
   options: { readonly heading?: string } = {},
 ): Section {
-  const unit = frequencyUnit(Math.max(0, ...bands.map(({ frequency }) => frequency)));
+  const unit = frequencyUnit(
+    bands.reduce((highest, { frequency }) => Math.max(highest, frequency), 0),
+  );
   const leading = sensors.slice(0, 8).map(({ channel }) => channel);
   const ascending = bands
     .filter(({ channel }) => leading.includes(channel))

@@ -1,6 +1,6 @@
 import { distance, pick, range, rowsOf } from '@shm/core';
 import type { TrainingState } from '../history.js';
-import { percent } from '../plots/chart.js';
+import { percent } from '../units.js';
 import { type Finding, listOf, type Run } from './finding.js';
 
 /** Beyond this share of the way to the next class, a prototype can lie across the boundary. */

@@ -1,5 +1,5 @@
 import { argmax, distance, pick, range, rowOf } from '@shm/core';
-import { percent } from '../plots/chart.js';
+import { percent } from '../units.js';
 import { type Finding, listOf, type Run } from './finding.js';
 import { groupsOf, pairsOf } from './groups.js';
 

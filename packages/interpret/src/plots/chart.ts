@@ -47,8 +47,6 @@ export interface ShapeApi {
 
 /** The colour of a class or curve. The 13 stay distinct for colour-blind readers, and then repeat. */
 export const colourOf = (index: number): string => COLOURS[index % COLOURS.length];
-/** A fraction as text, such as `97.5%`. */
-export const percent = (fraction: number): string => `${(100 * fraction).toFixed(1)}%`;
 
 export function shortName(label: Label): string {
   const letters = [...String(label)];

@@ -1,4 +1,4 @@
-import { type Label, type Matrix, range, rowsOf } from '@shm/core';
+import { type Label, type Matrix, range } from '@shm/core';
 import { categoryAxis, drawChart, type Plot } from './chart.js';
 import type { PlotText } from './lines.js';
 
@@ -18,6 +18,22 @@ const MAX_COLUMNS = 250;
 const tick = (label: Label): Label =>
   typeof label === 'number' && !Number.isInteger(label) ? Number(label.toPrecision(3)) : label;
 
+/** `[x, y, value]` for each block of `across` by `up` cells: its largest finite value, if it has one. */
+function mergedCells({ rows, columns, data }: Matrix, across: number, up: number): number[][] {
+  const cells: number[][] = [];
+  for (let bottom = 0; bottom < rows; bottom += up) {
+    for (let left = 0; left < columns; left += across) {
+      const [top, right] = [Math.min(bottom + up, rows), Math.min(left + across, columns)];
+      let peak = -Infinity;
+      for (let r = bottom; r < top; r++)
+        for (let at = r * columns + left; at < r * columns + right; at++)
+          if (data[at] > peak && data[at] < Infinity) peak = data[at];
+      if (peak > -Infinity) cells.push([left / across, bottom / up, peak]);
+    }
+  }
+  return cells;
+}
+
 /** A colour map. Where cells must be merged, the largest value stands for them, so that ridges survive. */
 export function heatmapPlot(
   { x, y, values }: Grid,
@@ -26,23 +42,14 @@ export function heatmapPlot(
   const across = Math.ceil(values.columns / MAX_COLUMNS);
   const columns = Math.ceil(values.columns / across);
   const up = Math.ceil((values.rows * columns) / MAX_CELLS);
-  const rows = rowsOf(values);
-  const data = range(Math.ceil(values.rows / up)).flatMap((j) =>
-    range(columns).flatMap((i) => {
-      const merged = rows
-        .slice(j * up, (j + 1) * up)
-        .flatMap((row) => [...row.subarray(i * across, (i + 1) * across)])
-        .filter(Number.isFinite);
-      return merged.length > 0 ? [[i, j, Math.max(...merged)]] : [];
-    }),
-  );
+  const data = mergedCells(values, across, up);
   const [min, max] =
     text.range ??
     [Math.min, Math.max].map((extreme) =>
       data.length > 0 ? extreme(...data.map((cell) => cell[2])) : 0,
     );
-  const axis = (name: string, labels: ArrayLike<Label>, step: number): object => {
-    const shown = Array.from(labels, tick).filter((_, i) => i % step === 0);
+  const axis = (name: string, labels: ArrayLike<Label>, step: number, slant: number): object => {
+    const shown = range(Math.ceil(labels.length / step)).map((i) => tick(labels[i * step]));
     // Rows that share a name are labelled once, in their middle.
     const isNamed = typeof shown[0] === 'string' && new Set(shown).size <= 24;
     const interval = isNamed
@@ -52,15 +59,15 @@ export function heatmapPlot(
       axisLabel: {
         interval,
         hideOverlap: !isNamed,
-        rotate: name === text.xAxis && typeof shown[0] === 'string' ? 45 : 0,
+        rotate: typeof shown[0] === 'string' ? slant : 0,
       },
     });
   };
   const svg = drawChart(
     {
       grid: { left: 16, right: 24, top: 48, bottom: 16 },
-      xAxis: axis(text.xAxis, x, across),
-      yAxis: axis(text.yAxis, y, up),
+      xAxis: axis(text.xAxis, x, across, 45),
+      yAxis: axis(text.yAxis, y, up, 0),
       visualMap: {
         min,
         max,

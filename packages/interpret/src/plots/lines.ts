@@ -37,19 +37,22 @@ function visiblePoints({ name, x, y, dots }: Curve): number[][] {
   checkLength(`y of the curve ${name}`, y, x.length, 'x');
   const step = dots ? 1 : Math.ceil(x.length / COLUMNS);
   return range(Math.ceil(x.length / step)).flatMap((column) => {
-    let [low, high] = [column * step, column * step];
-    for (let i = low + 1, end = Math.min(low + step, x.length); i < end; i++) {
-      if (y[i] < y[low]) low = i;
-      if (y[i] > y[high]) high = i;
+    let [low, high, gap] = [-1, -1, -1];
+    for (let i = column * step, end = Math.min(i + step, x.length); i < end; i++) {
+      if (!Number.isFinite(y[i])) gap = i;
+      else if (low < 0) low = high = i;
+      else if (y[i] < y[low]) low = i;
+      else if (y[i] > y[high]) high = i;
     }
-    const kept = low === high ? [low] : [Math.min(low, high), Math.max(low, high)];
-    return kept.map((i) => [x[i], Number.isFinite(y[i]) ? y[i] : Number.NaN]);
+    const kept = low < 0 ? [] : low === high ? [low] : [Math.min(low, high), Math.max(low, high)];
+    // The break comes last, so that it does not part the two extremes.
+    return [...kept.map((i) => [x[i], y[i]]), ...(gap < 0 ? [] : [[x[gap], Number.NaN]])];
   });
 }
 
-function bandSeries({ x, band }: Curve, fill: string): object[] {
+function bandSeries({ name, x, band }: Curve, fill: string): object[] {
   if (!band) return [];
-  const [lower, upper] = [band.lower, band.upper].map((y) => Array.from(x, (at, i) => [at, y[i]]));
+  const [lower, upper] = [band.lower, band.upper].map((y) => visiblePoints({ name, x, y }));
   const outline = [...lower, ...upper.reverse()];
   const renderItem = ({ dataIndex }: { dataIndex: number }, api: ShapeApi): object | undefined =>
     dataIndex > 0

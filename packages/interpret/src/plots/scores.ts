@@ -1,19 +1,18 @@
 import { type ConfusionMatrix, type Label, sum } from '@shm/core';
-import { categoryAxis, colourOf, drawChart, type Plot, percent, valueAxis } from './chart.js';
+import { percent } from '../units.js';
+import { categoryAxis, colourOf, drawChart, type Plot, valueAxis } from './chart.js';
 
 /** Counts of true against predicted classes, shaded by each row's shares. */
 export function confusionPlot({ classes, counts }: ConfusionMatrix): Plot {
+  const totals = counts.map(sum);
   const data = counts.flatMap((row, actual) =>
     row.flatMap((count, predicted) => {
-      const share = count / sum(row);
-      return count === 0
-        ? []
-        : [
-            {
-              value: [predicted, actual, share],
-              label: { formatter: String(count), color: share > 0.5 ? '#fff' : '#111' },
-            },
-          ];
+      if (count === 0) return [];
+      const share = count / totals[actual];
+      return {
+        value: [predicted, actual, share],
+        label: { formatter: String(count), color: share > 0.5 ? '#fff' : '#111' },
+      };
     }),
   );
   const cells = { splitLine: { show: true, lineStyle: { color: '#eceef1' } } };

@@ -1,4 +1,4 @@
-import { checkInteger, checkLength, type Matrix, rowsOf } from '@shm/core';
+import { checkInteger, checkLength, type Matrix } from '@shm/core';
 import { checkPairable, checkPoints } from '../checks.js';
 import { forEachSquaredDistances, smallest } from '../distances.js';
 
@@ -9,7 +9,7 @@ export function trustworthiness(
   options: { readonly neighbours?: number } = {},
 ): number {
   const { rows } = checkPairable('points', points);
-  checkLength('map', rowsOf(checkPoints('map', map)), rows, 'point');
+  checkLength('map', { length: checkPoints('map', map).rows }, rows, 'point');
   const count = checkInteger('neighbours', options.neighbours ?? 5, 1, Math.ceil(rows / 2) - 1);
   const neighbours: number[][] = [];
   forEachSquaredDistances(map, (squares, row) => {
