@@ -8,9 +8,10 @@ import {
   reportProgress,
   ShmError,
   standardDeviation,
+  sum,
 } from '@shm/core';
 import type { Executor, Metrics, Trial } from './executor.js';
-import { type Configuration, type Space, sampleSpace } from './space.js';
+import { type Configuration, MAX_CONFIGURATIONS, type Space, sampleSpace } from './space.js';
 
 /** Finished trials by key; null for one that diverged. A `Map` will do. */
 export interface Journal {
@@ -73,12 +74,13 @@ async function climb<S extends Space>(
   journal: Journal,
 ): Promise<SearchResult<Configuration<S>>> {
   const seeds = range(checkInteger('seeds', options.seeds ?? 15, 1, 1000));
+  const lanes = range(checkInteger('executor.concurrency', executor.concurrency, 1));
   const factor = checkNumber('halving.factor', options.halving?.factor ?? 3, 1.1);
   const rungs = options.halving
     ? checkInteger('halving.rungs', options.halving.rungs ?? 3, 1, 20)
     : 1;
   let ranking = sampleSpace(options.space, {
-    count: options.configurations,
+    count: checkInteger('configurations', options.configurations, 1, MAX_CONFIGURATIONS),
     seed: options.seed,
   }).map(
     (configuration, index): Standing<Configuration<S>> => ({
@@ -91,7 +93,7 @@ async function climb<S extends Space>(
     }),
   );
   const sizes = range(rungs).map((rung) => Math.ceil(ranking.length / factor ** rung));
-  const total = seeds.length * sizes.reduce((a, b) => a + b);
+  const total = seeds.length * sum(sizes);
   let [done, cost] = [0, 0];
   for (const [rung, size] of sizes.entries()) {
     const budget = 1 / factor ** (rungs - 1 - rung);
@@ -111,7 +113,7 @@ async function climb<S extends Space>(
         await reportProgress(options, { stage: 'searching', done: ++done, total });
       }
     };
-    await Promise.all(range(executor.concurrency).map(lane)).finally(() => {
+    await Promise.all(lanes.map(lane)).finally(() => {
       next = Infinity;
     });
     cost += budget * results.length;

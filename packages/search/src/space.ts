@@ -6,6 +6,8 @@ export type Space = Readonly<Record<string, readonly (string | number | boolean)
 /** One value for each setting of a space. */
 export type Configuration<S extends Space = Space> = { readonly [K in keyof S]: S[K][number] };
 
+export const MAX_CONFIGURATIONS = 1e6;
+
 /** `count` different configurations, or all there are. A longer list starts with the shorter one. */
 export function sampleSpace<const S extends Space>(
   space: S,
@@ -27,7 +29,7 @@ export function sampleSpace<const S extends Space>(
     return [...new Set(values)];
   });
   const size = Object.values(choices).reduce((product, { length }) => product * length, 1);
-  const count = Math.min(checkInteger('configurations', options.count, 1, 1e6), size);
+  const count = Math.min(checkInteger('count', options.count, 1, MAX_CONFIGURATIONS), size);
   const random = createRandom(options.seed).fork('space');
   const drawn = new Map<string, Configuration<S>>();
   while (drawn.size < count) {

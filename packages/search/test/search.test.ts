@@ -162,3 +162,12 @@ describe.skipIf(!redis)('on Redis (skipped unless SHM_REDIS_URL is set)', () => 
     );
   });
 });
+
+test('errors name the count, and an executor that would run nothing', async () => {
+  const space = { x: [1, 2] };
+  expect(() => sampleSpace(space, { count: 0 })).toThrow(/^count must be/);
+  const idle = { ...inProcess(() => ({ score: 1 })), concurrency: 0 };
+  await expect(runSearch(idle, { space, configurations: 2 })).rejects.toThrow(
+    /executor.concurrency/,
+  );
+});

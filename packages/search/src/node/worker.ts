@@ -1,7 +1,7 @@
 #!/usr/bin/env node
 import { ShmError } from '@shm/core';
 import { program } from 'commander';
-import { startWorker, type WorkerOptions } from './queue.js';
+import { startWorker, type WorkerOptions } from './serve.js';
 
 program
   .name('shm-search-worker')

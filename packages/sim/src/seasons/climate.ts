@@ -3,7 +3,7 @@ import { type Random, range, sum } from '@shm/core';
 export const DAY = 86_400;
 const YEAR = 365.25 * DAY;
 /** The blade follows the air with this time constant. */
-export const THERMAL_LAG: number = 3 * 3600;
+const THERMAL_LAG = 3 * 3600;
 /** Fronts, spells and odd months: how many days each lasts, and its spread in °C. */
 const WEATHER = [
   [1, 1.5],
