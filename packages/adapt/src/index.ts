@@ -53,9 +53,11 @@ export { type CoralOptions, coral, ncoral } from './statistical/coral.js';
 export { type LinearState, linearClassifier } from './statistical/linear.js';
 export { logisticRegression } from './statistical/logistic.js';
 export {
+  fitHealthyNovelty,
   fitNovelty,
   type NoveltyMeasure,
   type NoveltyModel,
+  noveltyFitter,
   noveltyScorer,
   sourceDistances,
 } from './statistical/novelty.js';

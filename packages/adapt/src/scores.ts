@@ -13,7 +13,7 @@ export interface Evidence {
 export type Scorer = (evidence: Evidence) => number;
 
 /** Shannon entropy divided by log K, so from 0 to 1. */
-export function normalisedEntropy(probabilities: Float64Array): number {
+function normalisedEntropy(probabilities: Float64Array): number {
   let total = 0;
   for (const p of probabilities) if (p > 0) total -= p * Math.log(p);
   return total / Math.log(Math.max(probabilities.length, 2));

@@ -7,6 +7,7 @@ import {
   mapMatrix,
   mean,
   range,
+  selectRows,
   stackRows,
   toMatrix,
 } from '@shm/core';
@@ -223,4 +224,27 @@ test('label-free scores have their closed forms, and reverse validation prefers 
   const data = { source, target: unlabelled(clusters({ shift: 1, seed: 1 })) };
   expect(await adapt.reverseValidation(classwiseAlignment(), data)).toBe(1);
   expect(await adapt.reverseValidation(sourceOnly(), data)).toBeLessThan(0.7);
+});
+
+test('a kernel classifier decides a row alike, however many come with it', async () => {
+  const target = unlabelled(clusters({ seed: 1 }));
+  const { classifier } = await adapt.fitAdapter(adapt.jda(), { source, target });
+  const { features } = clusters({ each: 400, seed: 2 });
+  const rows = [0, 511, 512, 1199];
+  for (const decide of [classifier.probabilities, classifier.embed])
+    expect(selectRows(decide(features), rows).data).toBeAllClose(
+      decide(selectRows(features, rows)).data,
+      1e-12,
+    );
+});
+
+test('a novelty fitter gives what a fresh fit would, for each version of the healthy rows', () => {
+  const [first, second] = [0, 1].map((shift) => {
+    const healthy = { ...unlabelled(clusters({ classes: [0], shift, seed: shift })), label: 0 };
+    return adapt.toProblem({ source, healthy }).problem;
+  });
+  const fit = adapt.noveltyFitter(first, 0.05, createRandom());
+  for (const problem of [second, first])
+    expect(fit(problem.healthy.features)).toEqual(adapt.fitNovelty(problem, 0.05, createRandom()));
+  expect(() => fit(source.features)).toThrow(/healthyFeatures/);
 });

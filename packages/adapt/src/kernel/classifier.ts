@@ -2,12 +2,16 @@ import { multiplyTransposed } from '@shm/compute';
 import {
   createMatrix,
   dot,
+  groupBy,
   type Matrix,
   mapMatrix,
+  range,
   rowOf,
   rowsOf,
   type Scaling,
+  selectRows,
   softmaxRows,
+  stackRows,
   standardise,
 } from '@shm/core';
 import type { Classifier } from '../adapter.js';
@@ -51,8 +55,17 @@ export function nearness(
   return scores;
 }
 
+/** Each row meets thousands of anchors, so only this many are in memory at once. */
+const BLOCK_ROWS = 512;
+
+function inBlocks(rows: Matrix, map: (block: Matrix) => Matrix): Matrix {
+  if (rows.rows <= BLOCK_ROWS) return map(rows);
+  const blocks = groupBy(range(rows.rows), (row) => Math.floor(row / BLOCK_ROWS));
+  return stackRows(...Array.from(blocks.values(), (block) => map(selectRows(rows, block))));
+}
+
 export function kernelClassifier(state: KernelState): Classifier {
-  const embed = (features: Matrix): Matrix =>
+  const project = (features: Matrix): Matrix =>
     multiplyTransposed(
       gaussianKernel(
         squaredDistances(standardise(features, state.scaling), state.anchors),
@@ -63,7 +76,8 @@ export function kernelClassifier(state: KernelState): Classifier {
   return {
     kind: 'kernel',
     state,
-    embed,
-    probabilities: (features) => softmaxRows(nearness(state, embed(features))),
+    embed: (features) => inBlocks(features, project),
+    probabilities: (features) =>
+      inBlocks(features, (block) => softmaxRows(nearness(state, project(block)))),
   };
 }

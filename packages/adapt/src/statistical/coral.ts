@@ -10,8 +10,8 @@ import {
 } from '@shm/core';
 import type { Adaptation, Adapter, Problem } from '../adapter.js';
 import { required } from '../fit-adapter.js';
-import { alignOnHealthy, rowsOfClass } from './baselines.js';
 import { discriminantOf, fitGaussianClasses } from './gaussian.js';
+import { alignOnHealthy, rowsOfClass } from './healthy.js';
 import { type LinearState, linearClassifier } from './linear.js';
 
 /** Settings of {@link coral} and {@link ncoral}. */

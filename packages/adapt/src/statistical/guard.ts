@@ -1,15 +1,5 @@
 import { centred, multiplyTransposed } from '@shm/compute';
-import {
-  dot,
-  groupBy,
-  groupMeans,
-  type Matrix,
-  mean,
-  range,
-  rowOf,
-  selectRows,
-  sum,
-} from '@shm/core';
+import { dot, groupBy, groupMeans, type Matrix, mean, range, selectRows, sum } from '@shm/core';
 import { discriminantOf, type GaussianClasses, residualsOf } from './gaussian.js';
 import { applyPrecision, squaredLengths } from './precision.js';
 
@@ -74,7 +64,7 @@ export function doubtAbout(
   for (const [i, k] of present.entries()) {
     for (const l of present.slice(i + 1)) {
       const along = (points: Matrix, row: number): number =>
-        rowOf(points, row)[k] - rowOf(points, row)[l];
+        points.data[row * points.columns + k] - points.data[row * points.columns + l];
       const gap = along(found, k) - along(found, l);
       if (!(gap > MIN_GAP_KEPT * (along(expected, k) - along(expected, l))))
         return { reason: askew, weakest: k };

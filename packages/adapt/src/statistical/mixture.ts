@@ -69,6 +69,17 @@ function squaredGaps(model: GaussianClasses): Matrix {
   return mapMatrix(inner, (value, k, l) => at(k, k) + at(l, l) - 2 * value);
 }
 
+/** Divides each class's shares by its `excess`, and makes each row sum to 1 again, in place. */
+function rebalance({ columns, data }: Matrix, excess: Float64Array): void {
+  const factors = excess.map((value) => 1 / value);
+  for (let at = 0; at < data.length; at += columns) {
+    let total = 0;
+    for (let k = 0; k < columns; k++) total += data[at + k] * factors[k];
+    const scale = 1 / total;
+    for (let k = 0; k < columns; k++) data[at + k] *= factors[k] * scale;
+  }
+}
+
 /**
  * Starting means for a large shift, which sends whole classes to the wrong side of the source's
  * boundaries. Rows are shared out equally (Sinkhorn), softly at first and then ever more sharply.
@@ -86,13 +97,15 @@ export async function balancedStart(problem: MixtureProblem): Promise<Matrix> {
   for (const round of range(COOLING_ROUNDS)) {
     const temperature = hottest ** (1 - round / (COOLING_ROUNDS - 1));
     const scores = scoresOf(problem, means);
-    const share = (): Matrix =>
-      softmaxRows(mapMatrix(scores, (score, _, k) => (score - handicaps[k]) / temperature));
+    const shares = softmaxRows(
+      mapMatrix(scores, (score, _, k) => (score - handicaps[k]) / temperature),
+    );
     for (const _ of range(BALANCING_ROUNDS)) {
-      for (const [k, taken] of columnMeans(share()).entries())
-        handicaps[k] += temperature * Math.log(taken * means.rows + 1e-9);
+      const excess = columnMeans(shares).map((taken) => taken * means.rows + 1e-9);
+      for (const [k, factor] of excess.entries()) handicaps[k] += temperature * Math.log(factor);
+      rebalance(shares, excess);
     }
-    means = meansFrom(problem, columns, share());
+    means = meansFrom(problem, columns, shares);
     await problem.pause();
   }
   return means;

@@ -2,6 +2,7 @@ import { leadingAxes } from '@shm/compute';
 import {
   argmaxRows,
   checkChoice,
+  checkLength,
   checkNumber,
   columnMeans,
   dot,
@@ -9,7 +10,6 @@ import {
   mean,
   type Random,
   range,
-  rowOf,
   ShmError,
   selectRows,
   standardDeviation,
@@ -18,15 +18,14 @@ import {
   sum,
   toMatrix,
 } from '@shm/core';
-import type { Classified, Problem } from '../adapter.js';
-import { rowsOfClass } from './baselines.js';
+import type { Classified, Problem, Unlabelled } from '../adapter.js';
 import {
   discriminantOf,
   fitGaussianClasses,
   type GaussianClasses,
   residualsOf,
 } from './gaussian.js';
-import { allowFor } from './healthy.js';
+import { allowFor, rowsOfClass } from './healthy.js';
 import { linearScores } from './linear.js';
 import { squaredLengths } from './precision.js';
 import { crossValidate, foldsOf } from './validation.js';
@@ -81,70 +80,121 @@ function withPcaResidual(
     residuals,
     Math.min(MAX_COMPONENTS, Math.floor(Math.min(residuals.columns, residuals.rows) / 2)),
   );
-  const kept = range(energies.length).filter(
-    (i) => sum(energies.slice(0, i)) < EXPLAINED * dot(residuals.data, residuals.data),
-  );
+  const enough = EXPLAINED * dot(residuals.data, residuals.data);
+  const kept = range(energies.length).filter((i) => sum(energies.slice(0, i)) < enough);
   return { ...model, precision: { identity: 1, weight: -1, factor: selectRows(directions, kept) } };
+}
+
+function modelOf(rows: Classified, classCount: number, measure: NoveltyMeasure): GaussianClasses {
+  checkChoice('novelty', measure, ['mahalanobis', 'pca']);
+  const model = fitGaussianClasses(rows, classCount);
+  return measure === 'pca' ? withPcaResidual(model, rows) : model;
+}
+
+/** Of held-out source rows: the healthy ones from their own class, or else all from the nearest. */
+function heldOutDistances(
+  { source, healthy, classCount }: Problem,
+  random: Random,
+  measure: NoveltyMeasure,
+): number[] {
+  return Array.from(crossValidate(source, classCount, random), ({ rest, held }) => {
+    const model = modelOf(rest, classCount, measure);
+    return healthy
+      ? distances(
+          { ...model, means: selectRows(model.means, [healthy.class]) },
+          rowsOfClass(held, healthy.class),
+        )
+      : distances(model, held.features);
+  }).flat();
+}
+
+/** @param widen Gives the source's model the covariance that suits some healthy rows. */
+function fitterOf(
+  problem: Problem,
+  falseAlarmRate: number,
+  random: Random,
+  measure: NoveltyMeasure,
+  widen: typeof allowFor,
+): (healthyFeatures?: Matrix) => NoveltyModel {
+  checkNumber('falseAlarmRate', falseAlarmRate, 1e-9, 0.5);
+  const { source, healthy, classCount } = problem;
+  const model = modelOf(source, classCount, measure);
+  const sourceLimit = limitOf(heldOutDistances(problem, random, measure), falseAlarmRate);
+  if (!healthy)
+    return () => ({ ...model, threshold: sourceLimit || Math.sqrt(source.features.columns) });
+
+  const folds = foldsOf(healthy, undefined, random);
+  const around = (rows: Matrix): GaussianClasses => centredOn(widen(model, rows), rows);
+  return (features = healthy.features) => {
+    checkLength('healthyFeatures', { length: features.rows }, healthy.features.rows, 'record');
+    const held = folds.flatMap(({ train, test }) =>
+      distances(around(selectRows(features, train)), selectRows(features, test)),
+    );
+    // The centre is known only as well as the healthy rows tell it.
+    const uncertainty = Math.sqrt(1 + 1 / features.rows);
+    const threshold = Math.max(uncertainty * sourceLimit, limitOf(held, falseAlarmRate));
+    if (threshold > 0) return { ...around(features), threshold };
+    throw new ShmError(
+      'NOT_ENOUGH_DATA',
+      `healthy has ${features.rows} record(s); a novelty threshold needs at least 3 that differ`,
+    );
+  };
 }
 
 /**
  * Fits a novelty score whose threshold is set on held-out recordings. With `healthy`, it measures
- * distance from those rows; without, from the nearest source class. The covariance is the source's, widened by the healthy rows' own spread.
+ * distance from those rows; without, from the nearest source class. The covariance is the source's,
+ * widened by the healthy rows' own spread.
+ * @param falseAlarmRate The share of normal rows that may score above 1, up to 0.5.
+ * @throws `NOT_ENOUGH_DATA` if fewer than 3 healthy rows differ.
  */
 export function fitNovelty(
-  { source, healthy, classCount }: Problem,
+  problem: Problem,
   falseAlarmRate: number,
   random: Random,
   measure: NoveltyMeasure = 'mahalanobis',
 ): NoveltyModel {
-  checkNumber('falseAlarmRate', falseAlarmRate, 1e-9, 0.5);
-  checkChoice('novelty', measure, ['mahalanobis', 'pca']);
-  const modelOf = (rows: Classified): GaussianClasses =>
-    measure === 'pca'
-      ? withPcaResidual(fitGaussianClasses(rows, classCount), rows)
-      : fitGaussianClasses(rows, classCount);
-  const model = modelOf(source);
-  // With no other source, the model holds the healthy rows' spread already.
-  const around = (rows: Matrix): GaussianClasses =>
-    centredOn(healthy?.features === source.features ? model : allowFor(model, rows), rows);
-  const fromSource = [...crossValidate(source, classCount, random)]
-    .map(({ rest, held }) => ({ other: modelOf(rest), held }))
-    .flatMap(({ other, held }) =>
-      healthy
-        ? distances(
-            { ...other, means: toMatrix([rowOf(other.means, healthy.class)]) },
-            rowsOfClass(held, healthy.class),
-          )
-        : distances(other, held.features),
-    );
-  if (!healthy)
-    return {
-      ...model,
-      threshold: limitOf(fromSource, falseAlarmRate) || Math.sqrt(source.features.columns),
-    };
-
-  const fromHealthy = foldsOf(healthy, undefined, random).flatMap(({ train, test }) =>
-    distances(around(selectRows(healthy.features, train)), selectRows(healthy.features, test)),
-  );
-  // The centre is known only as well as the healthy rows tell it.
-  const uncertainty = Math.sqrt(1 + 1 / healthy.features.rows);
-  const threshold = Math.max(
-    uncertainty * limitOf(fromSource, falseAlarmRate),
-    limitOf(fromHealthy, falseAlarmRate),
-  );
-  if (threshold > 0) return { ...around(healthy.features), threshold };
-  throw new ShmError(
-    'NOT_ENOUGH_DATA',
-    `healthy has ${healthy.features.rows} record(s); a novelty threshold needs at least 3 that differ`,
-  );
+  return noveltyFitter(problem, falseAlarmRate, random, measure)();
 }
 
-/** Measures the Mahalanobis distance to the source's class `index`, or else to its nearest class. */
+/**
+ * {@link fitNovelty} for several versions of the healthy records' features, row for row. The source
+ * is cross-validated only once.
+ */
+export function noveltyFitter(
+  problem: Problem,
+  falseAlarmRate: number,
+  random: Random,
+  measure: NoveltyMeasure = 'mahalanobis',
+): (healthyFeatures?: Matrix) => NoveltyModel {
+  return fitterOf(problem, falseAlarmRate, random, measure, allowFor);
+}
+
+/**
+ * {@link fitNovelty} with no source: the healthy rows give the covariance as well as the centre.
+ * @throws `NOT_ENOUGH_DATA` if fewer than 3 rows differ.
+ */
+export function fitHealthyNovelty(
+  healthy: Unlabelled,
+  falseAlarmRate: number,
+  random: Random,
+  measure: NoveltyMeasure = 'mahalanobis',
+): NoveltyModel {
+  const problem = {
+    classCount: 1,
+    source: { ...healthy, classes: range(healthy.features.rows).map(() => 0) },
+    healthy: { ...healthy, class: 0 },
+  };
+  return fitterOf(problem, falseAlarmRate, random, measure, (model) => model)();
+}
+
+/** Measures each row's distance to the source's class `index`, or else to its nearest class. */
 export function sourceDistances(
   { source, classCount }: Problem,
   index?: number,
+  measure: NoveltyMeasure = 'mahalanobis',
 ): (features: Matrix) => number[] {
-  const model = fitGaussianClasses(source, classCount);
+  const model = modelOf(source, classCount, measure);
   return noveltyScorer({
     ...model,
     means: index === undefined ? model.means : selectRows(model.means, [index]),

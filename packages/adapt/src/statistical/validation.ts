@@ -39,12 +39,12 @@ export function* crossValidate(
 
 /** The accuracy of source only on held-out source recordings; NaN if nothing can be held out. */
 export function heldOutAccuracy({ source, classCount }: Problem, random: Random): number {
-  const hits = [...crossValidate(source, classCount, random)].flatMap(({ rest, held }) =>
+  const hits = Array.from(crossValidate(source, classCount, random), ({ rest, held }) =>
     argmaxRows(
       linearClassifier(discriminantOf(fitGaussianClasses(rest, classCount))).probabilities(
         held.features,
       ),
     ).map((k, i) => Number(k === held.classes[i])),
   );
-  return mean(hits);
+  return mean(hits.flat());
 }
