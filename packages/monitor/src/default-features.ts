@@ -1,5 +1,6 @@
 import { copySignal, mean, type Records, range, sum } from '@shm/core';
 import { type FeatureExtractor, sampleFeatures, scatteringFeatures } from './features.js';
+import { spreadIndices } from './signals.js';
 
 const SHORTEST_SIGNAL = 32;
 const BLOCKS = 16;
@@ -8,9 +9,7 @@ const BLOCKS = 16;
 function areBursts({ data }: Records): boolean {
   const [count, channels, length] = data.shape;
   const signal = new Float64Array(length);
-  const sampled = range(Math.min(count, 64)).map((i, _, all) =>
-    Math.floor((i * count) / all.length),
-  );
+  const sampled = spreadIndices(count, 64);
   const profiles = range(channels).map((channel) => {
     const profile = new Float64Array(BLOCKS);
     for (const record of sampled) {

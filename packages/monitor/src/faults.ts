@@ -6,6 +6,7 @@ import {
   range,
   ShmError,
 } from '@shm/core';
+import { eachSignal } from './signals.js';
 
 /** A channel of one record that cannot be used. */
 export interface Fault {
@@ -20,18 +21,15 @@ export interface Fault {
 const isFlat = (signal: Float64Array): boolean => signal.every((value) => value === signal[0]);
 
 /** Every gap, and every flat signal outside the channels listed in `flatChannels`. */
-export function findFaults({ data }: Records, flatChannels: readonly number[] = []): Fault[] {
-  const [count, channels, length] = data.shape;
-  const signal = new Float64Array(length);
-  return range(count * channels).flatMap((index): Fault[] => {
-    copySignal(data, index, signal);
-    const place = { record: Math.floor(index / channels), channel: index % channels };
+export function findFaults(records: Records, flatChannels: readonly number[] = []): Fault[] {
+  const faults: Fault[] = [];
+  eachSignal(records, (signal, record, channel) => {
     const sample = firstNonFinite(signal);
-    if (sample >= 0) return [{ ...place, kind: 'gap', sample }];
-    return !flatChannels.includes(place.channel) && isFlat(signal)
-      ? [{ ...place, kind: 'flat' }]
-      : [];
+    if (sample >= 0) faults.push({ record, channel, kind: 'gap', sample });
+    else if (isFlat(signal) && !flatChannels.includes(channel))
+      faults.push({ record, channel, kind: 'flat' });
   });
+  return faults;
 }
 
 /** The channels that are flat in every record, such as an unused input: no fault, as nothing changed. */

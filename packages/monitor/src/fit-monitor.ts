@@ -1,9 +1,8 @@
 import {
   type Adapter,
   classwiseAlignment,
-  fitNovelty,
-  type NoveltyMeasure,
   type NoveltyModel,
+  noveltyFitter,
   type Problem,
   sourceDistances,
   toProblem,
@@ -12,44 +11,21 @@ import {
   checkLabel,
   checkLayout,
   checkLength,
-  checkNumber,
   checkRecords,
   createRandom,
-  type FitOptions,
   invalidArgument,
   type Label,
   layoutOf,
-  type Records,
 } from '@shm/core';
 import { findStretch } from './compensation.js';
 import { candidateFeatures } from './default-features.js';
 import { chooseFeatures, extractRows, type Labelled } from './extraction.js';
 import { alwaysFlat, checkUsable } from './faults.js';
 import type { FeatureExtractor } from './features.js';
-import type { EnvironmentMethod } from './long-term/environment/choice.js';
 import { fitOnHealthy } from './long-term/fit.js';
 import { createMonitor, type Monitor } from './monitor.js';
+import { type MonitorOptions, noveltySettings } from './options.js';
 import { poolSources } from './sources.js';
-
-/** The records to fit on, and the few choices there are. */
-export interface MonitorOptions<L extends Label> extends FitOptions {
-  /** Labelled, from the condition you know, or a list from several. Without it, `healthy` alone gives a detector. */
-  readonly source?: Labelled<L> | readonly Labelled<L>[];
-  /** Unlabelled, from the new condition. */
-  readonly target?: { readonly records: Records; readonly labels?: never };
-  /** A few records known to be healthy in the new condition, and the source's label for that state. */
-  readonly healthy?: { readonly records: Records; readonly label: L };
-  /** Default: `classwiseAlignment()`. */
-  readonly adapter?: Adapter;
-  /** Default: scattering, with settings chosen from the source alone. */
-  readonly features?: FeatureExtractor;
-  /** The share of healthy records that may be called novel. Default 0.001. */
-  readonly falseAlarmRate?: number;
-  /** With no source: how to remove the environment. Default `'auto'`, which chooses on held-out blocks of time. */
-  readonly environment?: EnvironmentMethod;
-  /** How distance from healthy is measured. Default `mahalanobis`. */
-  readonly novelty?: NoveltyMeasure;
-}
 
 interface Prepared {
   readonly features: FeatureExtractor;
@@ -100,7 +76,7 @@ export async function fitMonitors<L extends Label>(
       throw invalidArgument('adapter', adapter, 'an Adapter, such as spada()');
   }
   const { healthy, seed, signal, onProgress } = options;
-  const falseAlarmRate = checkNumber('falseAlarmRate', options.falseAlarmRate ?? 0.001, 1e-9, 0.5);
+  const { falseAlarmRate, measure } = noveltySettings(options);
   const random = createRandom(seed);
   const chosen = await chooseFeatures(
     options.features ? [options.features] : candidateFeatures(source.records),
@@ -126,6 +102,7 @@ export async function fitMonitors<L extends Label>(
         )
       : 1;
 
+  let noveltyFor: ReturnType<typeof noveltyFitter> | undefined;
   const prepare = async (stretch: number): Promise<Prepared> => {
     const features = stretched && stretch !== 1 ? stretched(stretch) : chosen.features;
     const { problem: fresh } = toProblem({
@@ -139,11 +116,8 @@ export async function fitMonitors<L extends Label>(
     });
     // The same source object lets its model be fitted once.
     const problem = { ...fresh, source: bare.source };
-    return {
-      features,
-      problem,
-      noveltyModel: fitNovelty(problem, falseAlarmRate, random.fork('novelty'), options.novelty),
-    };
+    noveltyFor ??= noveltyFitter(problem, falseAlarmRate, random.fork('novelty'), measure);
+    return { features, problem, noveltyModel: noveltyFor(problem.healthy?.features) };
   };
   const prepared = new Map<number, Prepared>();
   const monitors: Monitor<L>[] = [];

@@ -7,10 +7,11 @@ export {
   sampleFeatures,
   scatteringFeatures,
 } from './features.js';
-export { fitMonitor, fitMonitors, type MonitorOptions } from './fit-monitor.js';
+export { fitMonitor, fitMonitors } from './fit-monitor.js';
 export * from './impact/index.js';
 export * from './long-term/index.js';
 export { type Monitor, type MonitorParts, OUTSIDE, type Prediction, UNKNOWN } from './monitor.js';
+export type { MonitorOptions } from './options.js';
 export { decodeMonitor, encodeMonitor, type Restorers } from './storage.js';
 export * from './streaming/index.js';
 export { type SpadaConfiguration, spadaSetup, spadaTrial } from './tuning/spada-trial.js';

@@ -99,3 +99,8 @@ test('a monitor on each kind of feature saves and loads', async () => {
     expect(decodeMonitor(encodeMonitor(monitor)).predict(some)).toEqual(monitor.predict(some));
   }
 });
+
+test.each([50, 200])('dv/v features of 100 samples refuse a waveform of %i', (length) => {
+  const wave = (count) => toRecords([[range(count).map(Math.sin)]], { sampleRate: 1 });
+  expect(() => stretchFeatures(wave(100)).extract(wave(length))).toThrow(/each record.*100/);
+});

@@ -96,9 +96,9 @@ function sampleOf(
 function* fitFor(history: History, inputs: Inputs, recipe?: Recipe): Generator<void, Detector> {
   const { observations, sensors, duration, settings } = history;
   const count = observations.rows.rows;
+  const wanted = JSON.stringify(inputs);
   const complete = range(count).filter(
-    (row) =>
-      JSON.stringify(inputsAt(observations, row, inputs, sensors)) === JSON.stringify(inputs),
+    (row) => JSON.stringify(inputsAt(observations, row, inputs, sensors)) === wanted,
   );
   if (complete.length < 3 || inputs.groups.length === 0) {
     throw new ShmError(

@@ -1,4 +1,9 @@
-import { fitNovelty, type NoveltyMeasure, type NoveltyModel, noveltyScorer } from '@shm/adapt';
+import {
+  fitHealthyNovelty,
+  type NoveltyMeasure,
+  type NoveltyModel,
+  noveltyScorer,
+} from '@shm/adapt';
 import {
   createRandom,
   mapMatrix,
@@ -11,7 +16,7 @@ import {
   standardise,
   sum,
 } from '@shm/core';
-import { BLOCKS, blocksOf, healthyProblem } from './blocks.js';
+import { BLOCKS, blocksOf } from './blocks.js';
 import { chooseEnvironment, type EnvironmentMethod, type Recipe } from './environment/choice.js';
 import { areOutside, type Coverage, coverageOf } from './environment/coverage.js';
 import {
@@ -91,12 +96,11 @@ export function* fitDetector(
     recipe.trends &&
     fitTrendRemoval(rest, findTrends(rest)[recipe.trends.method], recipe.trends.count);
   // Neighbours in time are alike, so the threshold is set on whole blocks.
-  const problem = healthyProblem(
-    removeTrends(trends, rest),
-    mayDrift ? { count, recording: blocks } : provenance,
-  );
-  const fitted = fitNovelty(
-    problem,
+  const fitted = fitHealthyNovelty(
+    {
+      features: removeTrends(trends, rest),
+      provenance: mayDrift ? { count, recording: blocks } : provenance,
+    },
     settings.falseAlarmRate,
     createRandom(settings.seed).fork('novelty'),
     settings.measure,

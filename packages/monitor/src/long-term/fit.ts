@@ -4,7 +4,6 @@ import {
   argmin,
   checkChoice,
   checkLabel,
-  checkNumber,
   checkRecords,
   createMatrix,
   type Label,
@@ -16,8 +15,8 @@ import {
 import { candidateFeatures } from '../default-features.js';
 import { extractRows } from '../extraction.js';
 import { type FeatureExtractor, type ScatteringSettings, scatteringFeatures } from '../features.js';
-import type { MonitorOptions } from '../fit-monitor.js';
 import { createMonitor, type Monitor } from '../monitor.js';
+import { type MonitorOptions, noveltySettings } from '../options.js';
 import { createBaseline, describeBaseline, fitBaseline } from './baseline.js';
 import { DAY } from './environment/regression.js';
 import { referenceRecords } from './features/reference.js';
@@ -54,8 +53,7 @@ export async function fitOnHealthy<L extends Label>(
       'pca',
       'cointegration',
     ]),
-    falseAlarmRate: checkNumber('falseAlarmRate', options.falseAlarmRate ?? 0.001, 1e-9, 0.5),
-    measure: checkChoice('novelty', options.novelty ?? 'mahalanobis', ['mahalanobis', 'pca']),
+    ...noveltySettings(options),
     seed: options.seed ?? 0,
   };
   const features = options.features ?? defaultFeatures(records);

@@ -1,5 +1,4 @@
 import {
-  copySignal,
   correlation,
   createMatrix,
   type Label,
@@ -18,6 +17,7 @@ import {
 } from '@shm/core';
 import { alwaysFlat, type Fault, findFaults } from '../faults.js';
 import type { FeatureExtractor } from '../features.js';
+import { eachSignal } from '../signals.js';
 
 /** Records reduced to what a decision needs. Plain data. */
 export type Observations = {
@@ -77,34 +77,19 @@ export function joinObservations(sets: readonly Observations[]): Observations {
   };
 }
 
-function mapSignals<T>(
-  { data }: Records,
-  read: (signal: Float64Array, record: number, channel: number) => T,
-): T[] {
-  const [count, channels, length] = data.shape;
-  const signal = new Float64Array(length);
-  return range(count * channels).map((index) => {
-    copySignal(data, index, signal);
-    return read(signal, Math.floor(index / channels), index % channels);
-  });
-}
-
 /** Shorter records are too short to be known for white noise, and may be features already. */
 const SHORTEST_NOISE = 256;
 
 export function sensorsOf(healthy: Records, features: FeatureExtractor): Sensors {
   const [, channels, length] = healthy.data.shape;
-  const levels = mapSignals(healthy, (signal) =>
-    length < SHORTEST_NOISE ? 0 : standardDeviation(signal),
-  );
+  const levels = range(channels).map((): number[] => []);
+  if (length >= SHORTEST_NOISE)
+    eachSignal(healthy, (signal, _, channel) => {
+      const level = standardDeviation(signal);
+      if (level > 0) levels[channel].push(level);
+    });
   // A quarter of the level of the channel's quiet records.
-  const floors = range(channels).map(
-    (c) =>
-      quantile(
-        levels.filter((level, i) => i % channels === c && level > 0),
-        0.1,
-      ) / 4 || 0,
-  );
+  const floors = levels.map((own) => quantile(own, 0.1) / 4 || 0);
   return {
     flatChannels: alwaysFlat(healthy),
     floors,
@@ -113,15 +98,17 @@ export function sensorsOf(healthy: Records, features: FeatureExtractor): Sensors
 }
 
 function findSilent(records: Records, floors: readonly number[]): Fault[] {
-  return mapSignals(records, (signal, record, channel): Fault[] => {
+  const faults: Fault[] = [];
+  eachSignal(records, (signal, record, channel) => {
     const level = standardDeviation(signal);
     // A calm day is faint too, but still rings.
     const isSilent =
       level < floors[channel] &&
       Math.abs(correlation(signal.subarray(1), signal.subarray(0, -1))) <
         0.1 + 3 / Math.sqrt(signal.length);
-    return isSilent ? [{ record, channel, kind: 'silent' }] : [];
-  }).flat();
+    if (isSilent) faults.push({ record, channel, kind: 'silent' });
+  });
+  return faults;
 }
 
 /** Extracts features from whichever channels work. */

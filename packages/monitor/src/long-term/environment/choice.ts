@@ -1,4 +1,5 @@
 import type { NoveltyMeasure } from '@shm/adapt';
+import { sourceDistances } from '@shm/adapt';
 import {
   argmin,
   dot,
@@ -12,7 +13,7 @@ import {
   standardDeviation,
   sum,
 } from '@shm/core';
-import { BLOCKS, distancesFrom } from '../blocks.js';
+import { BLOCKS } from '../blocks.js';
 import {
   fitMeasured,
   fitTrendRemoval,
@@ -93,6 +94,12 @@ interface Trial {
   readonly distances: number[];
   /** For each block, how far its mean residual lies from zero: about 1 if no slow change is left. */
   readonly drifts: number[];
+}
+
+/** Measures how far rows lie from the `healthy` ones. */
+function distancesFrom(healthy: Matrix, measure: NoveltyMeasure): (rows: Matrix) => number[] {
+  const source = { features: healthy, classes: range(healthy.rows).map(() => 0) };
+  return sourceDistances({ source, classCount: 1 }, 0, measure);
 }
 
 function tryOut(

@@ -1,5 +1,6 @@
-import { checkRecords, type Records, range, ShmError, selectRecords } from '@shm/core';
+import { checkRecords, pick, type Records, range, ShmError, selectRecords } from '@shm/core';
 import { alwaysFlat, findFaults } from '../../faults.js';
+import { spreadIndices } from '../../signals.js';
 
 /** Up to `count` records with no fault, spread evenly over `healthy`. */
 export function referenceRecords(healthy: Records, count: number): Records {
@@ -9,9 +10,5 @@ export function referenceRecords(healthy: Records, count: number): Records {
   const usable = range(healthy.data.shape[0]).filter((record) => !faulty.has(record));
   if (usable.length === 0)
     throw new ShmError('NOT_ENOUGH_DATA', 'healthy has no record without a gap or a dead channel');
-  const kept = Math.min(count, usable.length);
-  return selectRecords(
-    healthy,
-    range(kept).map((i) => usable[Math.floor((i * usable.length) / kept)]),
-  );
+  return selectRecords(healthy, pick(usable, spreadIndices(usable.length, count)));
 }

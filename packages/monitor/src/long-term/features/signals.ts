@@ -1,21 +1,21 @@
-import { copySignal, createMatrix, dot, type Matrix, mean, type Records, range } from '@shm/core';
+import { createMatrix, dot, type Matrix, mean, type Records, range } from '@shm/core';
 import type { FeatureExtractor } from '../../features.js';
+import { eachSignal } from '../../signals.js';
 
 /** A row for each record, with `width` features of each channel in turn. `write` gets the signal less its mean. */
 export function channelRows(
-  { data }: Records,
+  records: Records,
   width: number,
-  write: (signal: Float64Array, out: Float64Array, channel: number) => void,
+  write: (signal: Float64Array, out: Float64Array) => void,
 ): Matrix {
-  const [count, channels, length] = data.shape;
+  const [count, channels, length] = records.data.shape;
   const rows = createMatrix(count, channels * width);
-  const signal = new Float64Array(length);
-  for (let index = 0; index < count * channels; index++) {
-    copySignal(data, index, signal);
+  eachSignal(records, (signal, record, channel) => {
     const centre = mean(signal);
     for (let i = 0; i < length; i++) signal[i] -= centre;
-    write(signal, rows.data.subarray(index * width, (index + 1) * width), index % channels);
-  }
+    const at = (record * channels + channel) * width;
+    write(signal, rows.data.subarray(at, at + width));
+  });
   return rows;
 }
 

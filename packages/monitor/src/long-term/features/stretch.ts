@@ -49,7 +49,9 @@ export function restoreStretchFeatures(state: StretchState): FeatureExtractor {
         checkFiniteRecords('records', records).data.shape[1],
         'channel',
       );
-      const [count, channels] = records.data.shape;
+      const [count, channels, samples] = records.data.shape;
+      if (!ambient)
+        checkLength('each record', { length: samples }, length, 'sample of the healthy waveform');
       const signals = rowsOf(waveforms(records, length, ambient));
       const rows = createMatrix(count, 2 * channels);
       for (const channel of range(channels)) {
