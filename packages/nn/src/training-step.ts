@@ -11,7 +11,7 @@ export type Objective = (
   pass: Pass,
 ) => { readonly loss: tf.Tensor; readonly terms?: Tensors };
 
-export const slotName = (parameter: string, slot: string): string => `${parameter}/${slot}`;
+const slotName = (parameter: string, slot: string): string => `${parameter}/${slot}`;
 export const scalarName = (name: string): string => `optimiser/${name}`;
 
 /** The optimiser's running tensors, at zero. */

@@ -28,7 +28,8 @@ import {
 } from '@shm/nn';
 import * as tf from '@tensorflow/tfjs-core';
 import { type GeneratorData, measurementsOf } from '../waves/measurements.js';
-import { minus, nearestLevel, templatesOf } from '../waves/templates.js';
+import { minus } from '../waves/rows.js';
+import { nearestLevel, templatesOf } from '../waves/templates.js';
 import { masksOf } from './masks.js';
 import { type ConvCvae, checkRecipe, convCvae, type Recipe, scaleTemperature } from './model.js';
 import { createAutoencoder } from './network.js';

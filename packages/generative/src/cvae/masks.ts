@@ -1,6 +1,6 @@
 import { type Matrix, mapMatrix, quantile, rowsOf, toMatrix, transpose } from '@shm/core';
 import { envelope, gaussianSmooth } from '@shm/dsp';
-import { mapChannels } from '../waves/measurements.js';
+import { mapChannels } from '../waves/rows.js';
 
 /** What a state does to the envelope, sample by sample, and how much that varies. */
 export type Mask = { readonly gain: Float64Array; readonly dispersion: Float64Array };

@@ -2,16 +2,9 @@ import { checkChoice, columnMeans, type Label, type Matrix, rowOf, toMatrix } fr
 import { createInference, type Engine, type Inference, openSession, type Variables } from '@shm/nn';
 import * as tf from '@tensorflow/tfjs-core';
 import { createGenerator, type DamageGenerator, type Sampler } from '../waves/generator.js';
-import { channelsOf, mapChannels } from '../waves/measurements.js';
+import { channelsOf, mapChannels, minus, plus } from '../waves/rows.js';
 import { addScatter } from '../waves/scatter.js';
-import {
-  interpolate,
-  minus,
-  nearestLevel,
-  plus,
-  stretchBetween,
-  type Templates,
-} from '../waves/templates.js';
+import { interpolate, nearestLevel, stretchBetween, type Templates } from '../waves/templates.js';
 import { transport } from '../waves/transport.js';
 import type { Mask } from './masks.js';
 import { type Architecture, createAutoencoder } from './network.js';

@@ -30,7 +30,7 @@ export function profileOf(examples: readonly Example[], bins: number): Profile {
 }
 
 /** The value at a fractional index; past either end, the end's. */
-export function valueAt(values: Float64Array, position: number): number {
+function valueAt(values: Float64Array, position: number): number {
   const inside = Math.min(Math.max(position, 0), values.length - 1);
   const below = Math.min(Math.floor(inside), values.length - 2);
   return values[below] + (inside - below) * (values[below + 1] - values[below]);

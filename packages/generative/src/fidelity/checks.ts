@@ -22,8 +22,7 @@ import {
   selectRows,
 } from '@shm/core';
 import { dtw, stretching } from '@shm/dsp';
-import { channelsOf } from '../waves/measurements.js';
-import { minus } from '../waves/templates.js';
+import { channelsOf, minus } from '../waves/rows.js';
 import { forestVotes } from './forest.js';
 
 /** Records with the state of each. */

@@ -135,20 +135,3 @@ export function measurementsOf<L extends Label>({
     damaged: classes.slice(1).map((_, k) => selectRows(rows, members.get(k + 1) ?? [])),
   };
 }
-
-/** The channels of a row, as views that write through. */
-export function channelsOf(row: Float64Array, length: number): Float64Array[] {
-  return range(row.length / length).map((c) => row.subarray(c * length, (c + 1) * length));
-}
-
-/** A new row, channel by channel. */
-export function mapChannels(
-  row: Float64Array,
-  length: number,
-  map: (signal: Float64Array, channel: number) => Float64Array,
-): Float64Array {
-  const result = new Float64Array(row.length);
-  for (const [c, signal] of channelsOf(row, length).entries())
-    result.set(map(signal, c), c * length);
-  return result;
-}

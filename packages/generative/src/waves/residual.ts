@@ -1,15 +1,9 @@
 import { type Label, reportProgress } from '@shm/core';
 import { createGenerator, type DamageGenerator } from './generator.js';
 import { type GeneratorData, measurementsOf } from './measurements.js';
+import { minus, plus } from './rows.js';
 import { addScatter } from './scatter.js';
-import {
-  minus,
-  nearestLevel,
-  plus,
-  stretchBetween,
-  type Templates,
-  templatesOf,
-} from './templates.js';
+import { nearestLevel, stretchBetween, type Templates, templatesOf } from './templates.js';
 
 export function residualGenerator<L extends Label>(state: Templates<L>): DamageGenerator<L> {
   const { levels, baseline, damaged, layout } = state;

@@ -1,6 +1,6 @@
 import { dot, type Matrix, type Random, range, rowsOf } from '@shm/core';
 import { irfft, rfft } from '@shm/dsp';
-import { channelsOf, mapChannels } from './measurements.js';
+import { channelsOf, mapChannels } from './rows.js';
 
 /** How repeats of one measurement differ. */
 export type Scatter = {

@@ -1,7 +1,8 @@
 import { argmin, columnMeans, type Label } from '@shm/core';
 import { applyStretch, stretching } from '@shm/dsp';
 import type { Scope } from './generator.js';
-import { channelsOf, type Measurements, mapChannels } from './measurements.js';
+import type { Measurements } from './measurements.js';
+import { channelsOf, mapChannels } from './rows.js';
 import { fitScatter, type Scatter } from './scatter.js';
 
 /** The healthy structure at one measured temperature. */
@@ -74,8 +75,3 @@ export function stretchBetween(
     after[c] === before[c] ? signal : applyStretch(signal, { dvv: after[c] - before[c] }),
   );
 }
-
-export const plus = (a: Float64Array, b: Float64Array): Float64Array =>
-  a.map((value, i) => value + b[i]);
-export const minus = (a: Float64Array, b: Float64Array): Float64Array =>
-  a.map((value, i) => value - b[i]);
