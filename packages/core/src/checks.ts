@@ -1,6 +1,10 @@
 import { ShmError } from './errors.js';
 
-/** A value as an error message shows it. */
+/**
+ * A value as an error message shows it.
+ * @example
+ * describeValue([1, 2, 3]); // 'an array of 3'
+ */
 export function describeValue(value: unknown): string {
   if (typeof value === 'string') return JSON.stringify(value.slice(0, 60));
   if (Array.isArray(value)) return `an array of ${value.length}`;
@@ -8,7 +12,11 @@ export function describeValue(value: unknown): string {
   return typeof value === 'object' && value !== null ? 'an object' : String(value);
 }
 
-/** The error for argument `name`, which holds `value` but must be `expected`. */
+/**
+ * The error for argument `name`, which holds `value` but must be `expected`.
+ * @example
+ * invalidArgument('overlap', -1, 'at least 0').message; // 'overlap must be at least 0; got -1'
+ */
 export function invalidArgument(name: string, value: unknown, expected: string): ShmError {
   return new ShmError(
     'INVALID_ARGUMENT',
@@ -21,7 +29,12 @@ function describeRange(min: number, max: number): string {
   return min > -Infinity ? ` of at least ${min}` : '';
 }
 
-/** Returns `value` if it is a whole number in `[min, max]`. */
+/**
+ * Returns `value` if it is a whole number in `[min, max]`.
+ * @throws `INVALID_ARGUMENT` otherwise.
+ * @example
+ * const order = checkInteger('order', 4, 1, 12);
+ */
 export function checkInteger(
   name: string,
   value: number,
@@ -32,7 +45,12 @@ export function checkInteger(
   throw invalidArgument(name, value, `a whole number${describeRange(min, max)}`);
 }
 
-/** Returns `value` if it is a finite number in `[min, max]`. */
+/**
+ * Returns `value` if it is a finite number in `[min, max]`.
+ * @throws `INVALID_ARGUMENT` otherwise.
+ * @example
+ * const damping = checkNumber('damping', 0.02, 0, 1);
+ */
 export function checkNumber(
   name: string,
   value: number,
@@ -43,19 +61,34 @@ export function checkNumber(
   throw invalidArgument(name, value, `a finite number${describeRange(min, max)}`);
 }
 
-/** Returns `value` if it is finite and above zero. */
+/**
+ * Returns `value` if it is finite and above zero.
+ * @throws `INVALID_ARGUMENT` otherwise.
+ * @example
+ * const cutoff = checkPositive('cutoff', 250);
+ */
 export function checkPositive(name: string, value: number): number {
   if (Number.isFinite(value) && value > 0) return value;
   throw invalidArgument(name, value, 'a finite number above 0');
 }
 
-/** Returns `value` if it is one of `choices`. */
+/**
+ * Returns `value` if it is one of `choices`.
+ * @throws `INVALID_ARGUMENT` otherwise.
+ * @example
+ * const estimator = checkChoice('estimator', 'H1', ['H1', 'H2']);
+ */
 export function checkChoice<const T>(name: string, value: T, choices: readonly T[]): T {
   if (choices.includes(value)) return value;
   throw invalidArgument(name, value, `one of ${choices.map(describeValue).join(', ')}`);
 }
 
-/** Checks that the list `values` has one entry for each of `count` things called `unit`. */
+/**
+ * Checks that the list `values` has one entry for each of `count` things called `unit`.
+ * @throws `SHAPE_MISMATCH` for another length, and `INVALID_ARGUMENT` if it is no list.
+ * @example
+ * checkLength('labels', labels, records.data.shape[0], 'record');
+ */
 export function checkLength(
   name: string,
   values: ArrayLike<unknown>,

@@ -18,7 +18,13 @@ export type ShmErrorCode =
   | 'DIVERGED'
   | 'ABORTED';
 
-/** The one error type of `@shm`. Its message names the argument, the value and what would work. */
+/**
+ * The one error type of `@shm`. Its message names the argument, the value and what would work.
+ * @example
+ * await readRecords('absent.csv').catch((error) => {
+ *   if (!(error instanceof ShmError && error.code === 'FILE_ACCESS')) throw error;
+ * });
+ */
 export class ShmError extends Error {
   override readonly name: string = 'ShmError';
   readonly code: ShmErrorCode;

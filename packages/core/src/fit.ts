@@ -19,7 +19,14 @@ export interface FitOptions {
 const BUSY_MS = 100;
 let lastPause = 0;
 
-/** Reports progress, lets the event loop run now and then, and throws once the fit is aborted. */
+/**
+ * Reports progress, lets the event loop run now and then, and throws once the fit is aborted.
+ * @throws `ABORTED`.
+ * @example
+ * const options: FitOptions = { signal: AbortSignal.timeout(60_000) };
+ * for (let done = 1; done <= 10; done++)
+ *   await reportProgress(options, { stage: 'training', done, total: 10 });
+ */
 export async function reportProgress(
   { signal, onProgress }: FitOptions,
   progress: Progress,

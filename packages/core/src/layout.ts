@@ -12,7 +12,11 @@ export interface RecordLayout {
   readonly units?: readonly string[];
 }
 
-/** The length, rate and channels of `records`. */
+/**
+ * The length, rate and channels of `records`.
+ * @example
+ * const { length, channelCount, sampleRate } = layoutOf(records);
+ */
 export function layoutOf({ data, sampleRate, channels, units }: Records): RecordLayout {
   return { length: data.shape[2], channelCount: data.shape[1], sampleRate, channels, units };
 }
@@ -20,7 +24,12 @@ export function layoutOf({ data, sampleRate, channels, units }: Records): Record
 // Rates worked out from a printed time column differ in their last digits.
 const RATE_TOLERANCE = 1e-4;
 
-/** Refuses a sample rate that differs from `owner`'s by more than 0.01%. */
+/**
+ * Refuses a sample rate that differs from `owner`'s by more than 0.01%. Rates are in Hz.
+ * @throws `SAMPLE_RATE_MISMATCH`.
+ * @example
+ * checkSampleRate('records', records.sampleRate, 1000, 'the model');
+ */
 export function checkSampleRate(name: string, rate: number, expected: number, owner: string): void {
   if (Math.abs(rate - expected) <= RATE_TOLERANCE * expected) return;
   throw new ShmError(
@@ -30,8 +39,12 @@ export function checkSampleRate(name: string, rate: number, expected: number, ow
 }
 
 /**
- * Refuses records that differ from `owner`'s layout in channel count, rate or length, that hold
- * its channels in another order, or that state other units.
+ * Refuses records that differ from `owner`'s layout in channel count, rate or length, that hold its
+ * channels in another order, or that state other units.
+ * @throws `SAMPLE_RATE_MISMATCH` for the rate, and `SHAPE_MISMATCH` for the rest.
+ * @example
+ * const fresh = selectRecords(records, [0, 1]);
+ * checkLayout('fresh', fresh, layoutOf(records), 'the training set');
  */
 export function checkLayout(
   name: string,

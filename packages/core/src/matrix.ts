@@ -11,12 +11,22 @@ export type Matrix = {
   readonly data: Float64Array;
 };
 
-/** A matrix of zeros. */
+/**
+ * A matrix of zeros.
+ * @example
+ * const scores = createMatrix(24, 2);
+ * rowOf(scores, 0).set([0.9, 0.1]);
+ */
 export function createMatrix(rows: number, columns: number): Matrix {
   return { rows, columns, data: new Float64Array(rows * columns) };
 }
 
-/** Copies a list of rows, or a two-dimensional `ndarray`. */
+/**
+ * Copies a list of rows, or a two-dimensional `ndarray`.
+ * @throws `SHAPE_MISMATCH` for rows of unequal length, or another number of axes.
+ * @example
+ * const { rows, columns, data } = toMatrix([[1, 2, 3], [4, 5, 6]]);
+ */
 export function toMatrix(values: readonly ArrayLike<number>[] | NumericArray): Matrix {
   if (isNdArray(values)) {
     if (values.shape.length !== 2) {
@@ -35,24 +45,41 @@ export function toMatrix(values: readonly ArrayLike<number>[] | NumericArray): M
   return matrix;
 }
 
-/** One row, as a view that writes through. */
+/**
+ * One row, as a view that writes through.
+ * @example
+ * rowOf(toMatrix([[1, 2], [3, 4]]), 1); // Float64Array [3, 4]
+ */
 export function rowOf({ data, columns }: Matrix, row: number): Float64Array {
   return data.subarray(row * columns, (row + 1) * columns);
 }
 
-/** Every row, as views that write through. */
+/**
+ * Every row, as views that write through.
+ * @example
+ * const levels = rowsOf(features).map(mean);
+ */
 export function rowsOf(matrix: Matrix): Float64Array[] {
   return range(matrix.rows).map((row) => rowOf(matrix, row));
 }
 
-/** A copy of the rows at `indices`. */
+/**
+ * A copy of the rows at `indices`. The indices are not checked.
+ * @example
+ * const trainingRows = selectRows(features, splitStratified(labels).train);
+ */
 export function selectRows(matrix: Matrix, indices: readonly number[]): Matrix {
   const result = createMatrix(indices.length, matrix.columns);
   for (const [i, row] of indices.entries()) result.data.set(rowOf(matrix, row), i * matrix.columns);
   return result;
 }
 
-/** The rows of several matrices, one under the other. */
+/**
+ * The rows of several matrices, one under the other.
+ * @throws `SHAPE_MISMATCH` if those that have rows differ in their columns.
+ * @example
+ * stackRows(features, toMatrix([[0, 0, 0, 0]])).rows; // 25
+ */
 export function stackRows(...matrices: readonly Matrix[]): Matrix {
   const filled = matrices.filter(({ rows }) => rows > 0);
   const result = createMatrix(sum(filled.map(({ rows }) => rows)), filled[0]?.columns ?? 0);
@@ -66,7 +93,12 @@ export function stackRows(...matrices: readonly Matrix[]): Matrix {
   return result;
 }
 
-/** A matrix of the same shape with transformed entries. */
+/**
+ * A matrix of the same shape with transformed entries.
+ * @example
+ * const gains = [1, 1, 0.5, 2];
+ * const calibrated = mapMatrix(features, (value, _row, column) => gains[column] * value);
+ */
 export function mapMatrix(
   matrix: Matrix,
   transform: (value: number, row: number, column: number) => number,
@@ -79,7 +111,11 @@ export function mapMatrix(
   return result;
 }
 
-/** A transposed copy. */
+/**
+ * A transposed copy.
+ * @example
+ * const [firstFeature] = rowsOf(transpose(features));
+ */
 export function transpose({ rows, columns, data }: Matrix): Matrix {
   const result = createMatrix(columns, rows);
   const out = result.data;
@@ -92,7 +128,13 @@ export function transpose({ rows, columns, data }: Matrix): Matrix {
   return result;
 }
 
-/** The mean row of each group. A group with no rows gets NaN; rows of group -1 are left out. */
+/**
+ * `[group, column]`: the mean row of each group. A group with no rows gets NaN.
+ * @param groups For each row, the index of its group, or -1 to leave it out.
+ * @example
+ * const { classes, indices } = encodeLabels(labels);
+ * const centres = groupMeans(features, indices, classes.length);
+ */
 export function groupMeans(matrix: Matrix, groups: ArrayLike<number>, groupCount: number): Matrix {
   const { rows, columns, data } = matrix;
   const sums = createMatrix(groupCount, columns);
@@ -106,17 +148,29 @@ export function groupMeans(matrix: Matrix, groups: ArrayLike<number>, groupCount
   return mapMatrix(sums, (total, group) => total / counts[group]);
 }
 
-/** The mean of each column. */
+/**
+ * The mean of each column.
+ * @example
+ * columnMeans(toMatrix([[1, 10], [3, 30]])); // Float64Array [2, 20]
+ */
 export function columnMeans(matrix: Matrix): Float64Array {
   return groupMeans(matrix, new Uint8Array(matrix.rows), 1).data;
 }
 
-/** The column of each row's largest entry. */
+/**
+ * The column of each row's largest entry.
+ * @example
+ * argmaxRows(toMatrix([[0.9, 0.1], [0.3, 0.7]])); // [0, 1]
+ */
 export function argmaxRows(matrix: Matrix): number[] {
   return rowsOf(matrix).map(argmax);
 }
 
-/** Each row of scores as probabilities. */
+/**
+ * Each row of scores as probabilities.
+ * @example
+ * softmaxRows(toMatrix([[2, 2]])).data; // Float64Array [0.5, 0.5]
+ */
 export function softmaxRows(scores: Matrix): Matrix {
   const result = { ...scores, data: scores.data.slice() };
   for (const row of rowsOf(result)) {
@@ -128,7 +182,11 @@ export function softmaxRows(scores: Matrix): Matrix {
   return result;
 }
 
-/** Every row, as plain lists. */
+/**
+ * Every row, as plain lists.
+ * @example
+ * const json = JSON.stringify(toLists(features));
+ */
 export function toLists({ rows, columns, data }: Matrix): number[][] {
   return range(rows).map((row) => {
     const list: number[] = [];

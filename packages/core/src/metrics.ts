@@ -19,7 +19,12 @@ function checkPairs(actual: ArrayLike<Label>, predicted: Predicted<Label>): void
   if (actual.length === 0) throw new ShmError('NOT_ENOUGH_DATA', 'actual has no labels to score');
 }
 
-/** The fraction of decisions that are right. */
+/**
+ * The fraction of decisions that are right.
+ * @throws `SHAPE_MISMATCH` for lists of unequal length, and `NOT_ENOUGH_DATA` for empty ones.
+ * @example
+ * accuracy(['ok', 'ok', 'crack', 'crack'], ['ok', 'ok', 'crack', null]); // 0.75
+ */
 export function accuracy<L extends Label>(actual: ArrayLike<L>, predicted: Predicted<L>): number {
   checkPairs(actual, predicted);
   let right = 0;
@@ -27,7 +32,12 @@ export function accuracy<L extends Label>(actual: ArrayLike<L>, predicted: Predi
   return right / actual.length;
 }
 
-/** Counts decisions. Classes come in `order`, then in order of first appearance. */
+/**
+ * Counts decisions. Classes come in `order`, then in order of first appearance.
+ * @throws As {@link accuracy} does.
+ * @example
+ * confusionMatrix(['ok', 'ok', 'crack'], ['ok', 'crack', 'crack']).counts; // [[1, 1], [0, 1]]
+ */
 export function confusionMatrix<L extends Label>(
   actual: ArrayLike<L>,
   predicted: Predicted<L>,
@@ -49,7 +59,12 @@ export function confusionMatrix<L extends Label>(
   return { classes, counts, undecided };
 }
 
-/** For each class that occurs in `actual`, the fraction of its records that were found. */
+/**
+ * For each class that occurs in `actual`, the fraction of its records that were found.
+ * @throws As {@link accuracy} does.
+ * @example
+ * perClassRecall(['ok', 'ok', 'crack'], ['ok', 'crack', 'crack']).get('ok'); // 0.5
+ */
 export function perClassRecall<L extends Label>(
   actual: ArrayLike<L>,
   predicted: Predicted<L>,
@@ -61,7 +76,12 @@ export function perClassRecall<L extends Label>(
   return new Map(recalls.filter(([, recall]) => !Number.isNaN(recall)));
 }
 
-/** The mean F1 score over the classes that occur on either side, as scikit-learn's. */
+/**
+ * The mean F1 score over the classes that occur on either side, as scikit-learn's.
+ * @throws As {@link accuracy} does.
+ * @example
+ * macroF1(['ok', 'ok', 'crack', 'crack'], ['ok', 'crack', 'ok', 'crack']); // 0.5
+ */
 export function macroF1<L extends Label>(actual: ArrayLike<L>, predicted: Predicted<L>): number {
   const { counts, undecided } = confusionMatrix(actual, predicted);
   return mean(

@@ -43,7 +43,12 @@ export interface Records extends RecordsOptions {
 
 type NestedSamples = ArrayLike<ArrayLike<ArrayLike<number>>>;
 
-/** Returns the number of samples in records of this shape, if it is within the limit of 2^31. */
+/**
+ * Returns the number of samples in records of this shape, if it is within the limit of 2^31.
+ * @throws `LIMIT_EXCEEDED` otherwise.
+ * @example
+ * checkRecordsSize([100, 3, 1000]); // 300000
+ */
 export function checkRecordsSize(shape: readonly number[]): number {
   const size = sizeOf(shape);
   if (size <= 2 ** 31) return size;
@@ -53,7 +58,14 @@ export function checkRecordsSize(shape: readonly number[]): number {
   );
 }
 
-/** Zeroed, row-major `[record, channel, sample]` storage, in float32 if `single`. */
+/**
+ * Zeroed, row-major `[record, channel, sample]` storage, in float32 if `single`.
+ * @throws `LIMIT_EXCEEDED` above 2^31 samples.
+ * @example
+ * const data = allocateRecords([1, 1, signal.length], true);
+ * data.data.set(signal);
+ * const single = toRecords(data, { sampleRate: 1000 });
+ */
 export function allocateRecords(
   shape: readonly [number, number, number],
   single: boolean,
@@ -104,9 +116,11 @@ function fromView(view: NumericArray): RecordData {
 }
 
 /**
- * Builds {@link Records}. Nested arrays are copied; a float `ndarray` is shared, not copied.
- * NaN marks a gap.
+ * Builds {@link Records}. Nested arrays are copied; a float `ndarray` is shared, not copied. NaN
+ * marks a gap.
  * @param values `[record][channel]` to samples, or an `ndarray` shaped `[record, channel, sample]`.
+ * @throws `SHAPE_MISMATCH` for ragged samples or metadata of another length, and `INVALID_ARGUMENT`
+ * for a sample that is no number or a rate that is not above 0.
  * @example
  * const records = toRecords([[[0, 1, 0, -1]]], { sampleRate: 1000, channels: ['tip'] });
  */
@@ -146,7 +160,11 @@ export function toRecords(values: NestedSamples | NumericArray, options: Records
   });
 }
 
-/** True for {@link Records}. */
+/**
+ * True for {@link Records}.
+ * @example
+ * [records, signal].map(isRecords); // [true, false]
+ */
 export function isRecords(value: unknown): value is Records {
   const records = value as Partial<Records> | null | undefined;
   return (
@@ -156,18 +174,32 @@ export function isRecords(value: unknown): value is Records {
   );
 }
 
-/** Returns `value` if it is {@link Records}. */
+/**
+ * Returns `value` if it is {@link Records}.
+ * @throws `INVALID_ARGUMENT` otherwise.
+ * @example
+ * const [count, channels, length] = checkRecords('records', records).data.shape;
+ */
 export function checkRecords(name: string, value: Records): Records {
   if (isRecords(value)) return value;
   throw invalidArgument(name, value, 'Records, as toRecords or readRecords returns them');
 }
 
-/** A copy of the samples with a row for each record, channel after channel. */
+/**
+ * A copy of the samples with a row for each record, channel after channel.
+ * @example
+ * recordRows(records).columns; // 2048
+ */
 export function recordRows({ data }: Records): Matrix {
   return { rows: data.shape[0], columns: data.shape[1] * data.shape[2], data: flatten(data) };
 }
 
-/** Refuses records that hold NaN or Infinity, naming the place. */
+/**
+ * Refuses records that hold NaN or Infinity, naming the place.
+ * @throws `NON_FINITE`.
+ * @example
+ * const { data } = checkFiniteRecords('records', records);
+ */
 export function checkFiniteRecords(name: string, records: Records): Records {
   const [count, channels, length] = checkRecords(name, records).data.shape;
   const signal = new Float64Array(length);

@@ -9,7 +9,12 @@ function wholeRecords({ data }: Records, indices: readonly number[] = range(data
   return indices.map((record) => ({ from: data, record, start: 0 }));
 }
 
-/** A copy of the records at `indices`, with their metadata. */
+/**
+ * A copy of the records at `indices`, with their metadata.
+ * @throws `INVALID_ARGUMENT` for an index out of range.
+ * @example
+ * const held = selectRecords(records, splitByRecording(records, { labels }).test);
+ */
 export function selectRecords(records: Records, indices: readonly number[]): Records {
   const [count, channels, length] = checkRecords('records', records).data.shape;
   for (const [i, index] of indices.entries()) checkInteger(`indices[${i}]`, index, 0, count - 1);
@@ -19,7 +24,12 @@ export function selectRecords(records: Records, indices: readonly number[]): Rec
   );
 }
 
-/** The indices of `wanted`, each a name or an index, among `count` channels. */
+/**
+ * The indices of `wanted`, each a name or an index, among `count` channels.
+ * @throws `INVALID_ARGUMENT` for a channel that is not there.
+ * @example
+ * findChannels(['tip', 0], 2, ['root', 'tip']); // [1, 0]
+ */
 export function findChannels(
   wanted: readonly (string | number)[],
   count: number,
@@ -36,7 +46,12 @@ export function findChannels(
   });
 }
 
-/** A copy with only the given channels, by name or index, in that order. */
+/**
+ * A copy with only the given channels, by name or index, in that order.
+ * @throws `INVALID_ARGUMENT` for a channel that is not there.
+ * @example
+ * selectChannels(records, ['tip']).data.shape; // [24, 1, 1024]
+ */
 export function selectChannels(records: Records, channels: readonly (string | number)[]): Records {
   const [, count, length] = checkRecords('records', records).data.shape;
   const indices = findChannels(channels, count, records.channels);
@@ -47,7 +62,13 @@ export function selectChannels(records: Records, channels: readonly (string | nu
   });
 }
 
-/** Joins sets of records that share a layout. Metadata that every set has is kept. */
+/**
+ * Joins sets of records that share a layout. Metadata that every set has is kept.
+ * @throws As {@link checkLayout} does, and `INVALID_ARGUMENT` if only some sets name their
+ * recordings.
+ * @example
+ * concatRecords([records, selectRecords(records, [0])]).data.shape; // [25, 2, 1024]
+ */
 export function concatRecords(sets: readonly Records[]): Records {
   const layout = layoutOf(checkRecords('sets[0]', sets[0]));
   for (const [i, set] of sets.entries()) checkLayout(`sets[${i}]`, set, layout, 'sets[0]');

@@ -3,23 +3,40 @@ import type { NdArray, TypedArray } from 'ndarray';
 /** An `ndarray` view of real numbers, with any strides and offset. */
 export type NumericArray = NdArray<Exclude<TypedArray, BigInt64Array | BigUint64Array> | number[]>;
 
-/** True for an `ndarray` view, whichever copy of the package made it. */
+/**
+ * True for an `ndarray` view, whichever copy of the package made it.
+ * @example
+ * [records.data, signal].map(isNdArray); // [true, false]
+ */
 export function isNdArray(value: unknown): value is NumericArray {
   const view = value as Partial<NumericArray> | null | undefined;
   return Array.isArray(view?.shape) && Array.isArray(view?.stride) && view?.data !== undefined;
 }
 
-/** A shape as messages show it: `[2, 3]`. */
+/**
+ * A shape as messages show it: `[2, 3]`.
+ * @example
+ * describeShape(records.data.shape); // '[24, 2, 1024]'
+ */
 export function describeShape(shape: readonly number[]): string {
   return `[${shape.join(', ')}]`;
 }
 
-/** The number of elements in an array of this shape. */
+/**
+ * The number of elements in an array of this shape.
+ * @example
+ * sizeOf([2, 3, 100]); // 600
+ */
 export function sizeOf(shape: readonly number[]): number {
   return shape.reduce((product, extent) => product * extent, 1);
 }
 
-/** Where run `index` along the last axis begins in the array's storage. */
+/**
+ * Where run `index` along the last axis begins in the array's storage. Runs are counted as in
+ * {@link copySignal}.
+ * @example
+ * signalStart(records.data, 3); // 3072
+ */
 export function signalStart({ shape, stride, offset }: NumericArray, index: number): number {
   let start = offset;
   for (let axis = shape.length - 2, rest = index; axis >= 0; axis--) {
@@ -30,8 +47,12 @@ export function signalStart({ shape, stride, offset }: NumericArray, index: numb
 }
 
 /**
- * Copies one run along the last axis into `target`. Runs are counted row-major over the other
- * axes: in `[record, channel, sample]` data, `index` is `record * channels + channel`.
+ * Copies one run along the last axis into `target`. Runs are counted row-major over the other axes:
+ * in `[record, channel, sample]` data, `index` is `record * channels + channel`. It fills `target`,
+ * from `firstSample` on, and does not check that the run is long enough.
+ * @example
+ * const tip = new Float64Array(1024);
+ * copySignal(records.data, 1, tip); // record 0, channel 1
  */
 export function copySignal(
   array: NumericArray,
@@ -46,7 +67,11 @@ export function copySignal(
   else for (let i = 0; i < target.length; i++) target[i] = data[start + i * step];
 }
 
-/** A row-major copy of every element. */
+/**
+ * A row-major copy of every element.
+ * @example
+ * const tip = flatten(records.data.pick(0, 1, null));
+ */
 export function flatten(array: NumericArray): Float64Array {
   const { data, shape, stride, offset } = array;
   const values = new Float64Array(sizeOf(shape));

@@ -16,12 +16,21 @@ export interface Provenance {
   readonly duration?: number;
 }
 
-/** The {@link Provenance} of `records`. */
+/**
+ * The {@link Provenance} of `records`.
+ * @example
+ * provenanceOf(records).duration; // 1.024
+ */
 export function provenanceOf({ data, sampleRate, recording, time }: Records): Provenance {
   return { count: data.shape[0], recording, time, duration: data.shape[2] / sampleRate };
 }
 
-/** The provenance of the rows at `indices`. */
+/**
+ * The provenance of the rows at `indices`.
+ * @example
+ * const { train } = splitByRecording(records);
+ * const inner = splitByRecording(selectProvenance(provenanceOf(records), train));
+ */
 export function selectProvenance(
   { recording, time, duration }: Provenance,
   indices: readonly number[],
@@ -81,7 +90,11 @@ function timeBlocks(
 
 /**
  * Divides rows into parts of the given shares, class by class. A recording stays in one part,
- * unless it is its class's only one: then it is cut into blocks of time.
+ * unless it is its class's only one: then it is cut into blocks of time. Each part lists its rows
+ * in ascending order. A row that overlaps an earlier block is in no part.
+ * @example
+ * const shares = [0.6, 0.2, 0.2];
+ * const [train, validation, test] = partition(provenanceOf(records), labels, shares, createRandom(1));
  */
 export function partition(
   provenance: Provenance,
@@ -104,10 +117,12 @@ export function partition(
 }
 
 /**
- * Splits so that the windows of one recording stay on one side. With `labels` it is stratified,
- * and a class that has one recording gives its last block of time to the test side.
+ * Splits so that the windows of one recording stay on one side. With `labels` it is stratified, and
+ * a class that has one recording gives its last block of time to the test side. Windows of that
+ * block which overlap the training side are left out.
  * @example
- * const { train, test } = splitByRecording(windows, { labels, testFraction: 0.4, seed: 1 });
+ * const windows = windowRecords(records, { length: 256 });
+ * const { train, test } = splitByRecording(windows, { labels: pick(labels, windows.parent), seed: 1 });
  */
 export function splitByRecording(
   records: Records | Provenance,
@@ -124,12 +139,22 @@ export function splitByRecording(
   return { train, test };
 }
 
-/** Splits independent rows so that each class keeps its share. Windows need {@link splitByRecording}. */
+/**
+ * Splits independent rows so that each class keeps its share. Windows need
+ * {@link splitByRecording}.
+ * @example
+ * splitStratified(labels, { testFraction: 0.25, seed: 1 }).test.length; // 6
+ */
 export function splitStratified(labels: ArrayLike<Label>, options: SplitOptions = {}): Split {
   return splitByRecording({ count: labels.length }, { ...options, labels });
 }
 
-/** Cross-validation splits by the rules of {@link splitByRecording}. Empty folds are left out. */
+/**
+ * Cross-validation splits by the rules of {@link splitByRecording}. Empty folds are left out.
+ * @example
+ * const folds = foldsByRecording(provenanceOf(records), labels, 4, createRandom(1));
+ * folds.map(({ test }) => test.length); // [6, 6, 6, 6]
+ */
 export function foldsByRecording(
   provenance: Provenance,
   labels: ArrayLike<Label> | undefined,

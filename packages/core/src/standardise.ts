@@ -8,7 +8,12 @@ export type Scaling = {
   readonly scale: Float64Array;
 };
 
-/** The mean and (population) standard deviation of each column. */
+/**
+ * The mean and (population) standard deviation of each column.
+ * @throws `NOT_ENOUGH_DATA` for no rows.
+ * @example
+ * scalingOf(toMatrix([[1, 7], [5, 7]])).scale; // Float64Array [2, 1]
+ */
 export function scalingOf(features: Matrix): Scaling {
   if (features.rows === 0)
     throw new ShmError('NOT_ENOUGH_DATA', 'features has no rows to standardise');
@@ -25,8 +30,10 @@ export function scalingOf(features: Matrix): Scaling {
 
 /**
  * Centres and scales each column, by its own statistics or by those of other data.
+ * @throws `SHAPE_MISMATCH` if the scaling has another number of columns.
  * @example
- * const scaledTest = standardise(test, scalingOf(train));
+ * const { train, test } = splitStratified(labels);
+ * const scaled = standardise(selectRows(features, test), scalingOf(selectRows(features, train)));
  */
 export function standardise(
   features: Matrix,

@@ -11,7 +11,11 @@ function sumPowers(values: Float64Array, centre: number, squared: boolean): numb
   return even + odd + (i < values.length ? (values[i] - centre) ** (squared ? 2 : 1) : 0);
 }
 
-/** The sum of `values`; 0 for none. */
+/**
+ * The sum of `values`; 0 for none.
+ * @example
+ * sum([1, 2, 3]); // 6
+ */
 export function sum(values: ArrayLike<number>): number {
   if (values instanceof Float64Array) return sumPowers(values, 0, false);
   let total = 0;
@@ -19,12 +23,20 @@ export function sum(values: ArrayLike<number>): number {
   return total;
 }
 
-/** The arithmetic mean; NaN for no values. */
+/**
+ * The arithmetic mean; NaN for no values.
+ * @example
+ * mean([1, 2, 6]); // 3
+ */
 export function mean(values: ArrayLike<number>): number {
   return sum(values) / values.length;
 }
 
-/** The standard deviation with `n - ddof` in the denominator, as NumPy's `std`. */
+/**
+ * The standard deviation with `n - ddof` in the denominator, as NumPy's `std`.
+ * @example
+ * standardDeviation([1, 3, 5], 1); // 2
+ */
 export function standardDeviation(values: ArrayLike<number>, ddof: number = 0): number {
   const doubles = values instanceof Float64Array ? values : new Float64Array(values);
   return Math.sqrt(sumPowers(doubles, mean(doubles), true) / (values.length - ddof));
@@ -50,7 +62,12 @@ function select(values: Float64Array, rank: number): void {
   }
 }
 
-/** The quantile at `fraction`, from 0 to 1, interpolated linearly as NumPy's `quantile`. NaN counts as the largest value; no values give NaN. */
+/**
+ * The quantile at `fraction`, from 0 to 1, interpolated linearly as NumPy's `quantile`. NaN counts
+ * as the largest value; no values give NaN.
+ * @example
+ * quantile([4, 1, 3, 2], 0.5); // 2.5
+ */
 export function quantile(values: ArrayLike<number>, fraction: number): number {
   const copy = new Float64Array(values);
   let count = 0;
@@ -65,21 +82,33 @@ export function quantile(values: ArrayLike<number>, fraction: number): number {
   return below + (position - rank) * (above - below);
 }
 
-/** The index of the first largest value. */
+/**
+ * The index of the first largest value.
+ * @example
+ * argmax([0.2, 0.7, 0.1]); // 1
+ */
 export function argmax(values: ArrayLike<number>): number {
   let best = 0;
   for (let i = 1; i < values.length; i++) if (values[i] > values[best]) best = i;
   return best;
 }
 
-/** The index of the first smallest value. */
+/**
+ * The index of the first smallest value.
+ * @example
+ * argmin([0.2, 0.7, 0.1]); // 2
+ */
 export function argmin(values: ArrayLike<number>): number {
   let best = 0;
   for (let i = 1; i < values.length; i++) if (values[i] < values[best]) best = i;
   return best;
 }
 
-/** The inner product of two lists of one length. */
+/**
+ * The inner product of two lists of one length.
+ * @example
+ * const energy = dot(signal, signal);
+ */
 export function dot(a: Float64Array, b: Float64Array): number {
   // Four sums in flight hide the latency of addition.
   let [s0, s1, s2, s3] = [0, 0, 0, 0];
@@ -94,14 +123,22 @@ export function dot(a: Float64Array, b: Float64Array): number {
   return s0 + s1 + (s2 + s3);
 }
 
-/** The Euclidean distance between two lists of one length. */
+/**
+ * The Euclidean distance between two lists of one length.
+ * @example
+ * distance([0, 0], [3, 4]); // 5
+ */
 export function distance(a: ArrayLike<number>, b: ArrayLike<number>): number {
   let squares = 0;
   for (let i = 0; i < a.length; i++) squares += (a[i] - b[i]) ** 2;
   return Math.sqrt(squares);
 }
 
-/** The index of the first NaN or Infinity, or -1. */
+/**
+ * The index of the first NaN or Infinity, or -1.
+ * @example
+ * firstNonFinite([0.1, 0.2, Number.NaN]); // 2
+ */
 export function firstNonFinite(values: ArrayLike<number>): number {
   // One fast pass clears nearly every list.
   if (values instanceof Float64Array && Number.isFinite(dot(values, values))) return -1;
@@ -109,7 +146,11 @@ export function firstNonFinite(values: ArrayLike<number>): number {
   return -1;
 }
 
-/** The quantile of Student's t with a whole number of degrees of freedom, for `probability >= 0.5`. */
+/**
+ * The quantile of Student's t with a whole number of degrees of freedom, for `probability >= 0.5`.
+ * @example
+ * studentQuantile(0.975, 10).toFixed(3); // '2.228'
+ */
 export function studentQuantile(probability: number, freedom: number): number {
   // The mass between -t and t is a finite series in the angle atan(t / √ν), and rises with it.
   const massWithin = (angle: number): number => {
@@ -132,7 +173,11 @@ function isConstant(values: ArrayLike<number>): boolean {
   return true;
 }
 
-/** Pearson's correlation of two lists of one length; NaN if either is constant. */
+/**
+ * Pearson's correlation of two lists of one length; NaN if either is constant.
+ * @example
+ * correlation([1, 2, 3], [1, 3, 2]).toFixed(2); // '0.50'
+ */
 export function correlation(a: ArrayLike<number>, b: ArrayLike<number>): number {
   // The mean of equal numbers is off by rounding, which would pass for spread.
   if (isConstant(a) || isConstant(b)) return Number.NaN;

@@ -15,7 +15,12 @@ export interface WindowOptions {
   readonly count?: number;
 }
 
-/** A window length for recordings of `samples` or more: bursts of up to 8192 stay whole, and longer ones give at least eight windows. */
+/**
+ * A window length for recordings of `samples` or more: bursts of up to 8192 stay whole, and longer
+ * ones give at least eight windows.
+ * @example
+ * windowLengthFor(200_000); // 16384
+ */
 export function windowLengthFor(samples: number): number {
   return samples > 8192 ? 2 ** Math.min(Math.floor(Math.log2(samples)) - 3, 15) : samples;
 }
@@ -43,8 +48,9 @@ export interface Windows extends Records {
 /**
  * Cuts every record into windows, which remember their recording (the record's index, if it named
  * none), start time and conditions.
+ * @throws `SHAPE_MISMATCH` if the windows do not fit, and `LIMIT_EXCEEDED` above 2^31 samples.
  * @example
- * const windows = windowRecords(records, { length: 2048 });
+ * const windows = windowRecords(records, { length: 256, hop: 128 });
  * const windowLabels = pick(labels, windows.parent);
  */
 export function windowRecords(records: Records, options: WindowOptions): Windows {
@@ -67,7 +73,12 @@ export function windowRecords(records: Records, options: WindowOptions): Windows
   return cutRecords(records, places, length);
 }
 
-/** Cuts `length` samples at each of `places`. The windows remember what {@link windowRecords}' do. */
+/**
+ * Cuts `length` samples at each of `places`. The windows remember what {@link windowRecords}' do.
+ * @throws `INVALID_ARGUMENT` for a window that reaches outside the records.
+ * @example
+ * cutRecords(records, [{ record: 3, start: 500 }], 256).time; // [0.5]
+ */
 export function cutRecords(
   records: Records,
   places: readonly { readonly record: number; readonly start: number }[],

@@ -51,7 +51,12 @@ export interface Scores {
 const knownRows = (actual: Comparison['actual']): number[] =>
   range(actual.length).filter((i) => actual[i] !== null);
 
-/** The scores of each method, or undefined if no true label is known. */
+/**
+ * The scores of each method, or undefined if no true label is known.
+ * @example
+ * const methods = [outcomeOf(monitor, training, training.features)];
+ * const scores = scoreComparison({ classes: monitor.classes, actual: labels, methods });
+ */
 export function scoreComparison({ classes, actual, methods }: Comparison): Scores[] | undefined {
   const known = knownRows(actual);
   if (known.length === 0) return undefined;
@@ -163,6 +168,10 @@ function scoresSection(
 /**
  * The verdict and sections of a report on a change of condition, with the `findings` on the chosen
  * method. Those on the others are in their sections. Add a title, and render it.
+ * @example
+ * const methods = [outcomeOf(monitor, training, training.features)];
+ * const parts = describeComparison({ classes: monitor.classes, actual: labels, methods });
+ * const html = renderReport({ title: 'Blade', ...parts });
  */
 export function describeComparison(
   comparison: Comparison,

@@ -51,7 +51,12 @@ export interface TrainingState extends ByDomain<DomainState> {
   readonly spacing: number;
 }
 
-/** A snapshot's records, as the other diagnostics take them. */
+/**
+ * A snapshot's records, as the other diagnostics take them.
+ * @example
+ * const { source, target } = embeddedOf(keptSnapshot(trace));
+ * const gaps = prototypeGaps(source, target, classes.length);
+ */
 export function embeddedOf(snapshot: TraceSnapshot): ByDomain<Embedded> {
   const [source, target] = DOMAINS.map((domain) => {
     const { latent, classes, confident } = snapshot[domain];
@@ -60,7 +65,12 @@ export function embeddedOf(snapshot: TraceSnapshot): ByDomain<Embedded> {
   return { source, target };
 }
 
-/** The snapshot of the epoch whose weights were kept. */
+/**
+ * The snapshot of the epoch whose weights were kept.
+ * @throws `INVALID_ARGUMENT` without a trace, and `NOT_ENOUGH_DATA` if it has no snapshots.
+ * @example
+ * const { epoch, coverage } = keptSnapshot(trace);
+ */
 export function keptSnapshot(trace: TrainingTrace): TraceSnapshot {
   if (!Array.isArray(trace?.snapshots))
     throw invalidArgument('trace', trace, 'the trace of a neural adapter');
@@ -71,8 +81,9 @@ export function keptSnapshot(trace: TrainingTrace): TraceSnapshot {
 
 /**
  * Every number of the SPADA paper's diagnostics, for each snapshot of a run.
+ * @throws As {@link keptSnapshot} does.
  * @example
- * const coverage = trainingHistory(monitor.trace).map((state) => state.coverage);
+ * const coverage = trainingHistory(trace).map((state) => state.coverage);
  */
 export function trainingHistory(trace: TrainingTrace): TrainingState[] {
   const classCount = keptSnapshot(trace).source.prototypes.length;
@@ -110,7 +121,11 @@ export function trainingHistory(trace: TrainingTrace): TrainingState[] {
   return history;
 }
 
-/** The gaps of {@link prototypeGaps} at each snapshot of a training run. */
+/**
+ * The gaps of {@link prototypeGaps} at each snapshot of a training run.
+ * @example
+ * const widest = gapHistory(trace).map(({ epoch, gaps }) => [epoch, Math.max(...gaps)]);
+ */
 export function gapHistory(trace: TrainingTrace): { epoch: number; gaps: number[] }[] {
   return trace.snapshots.map((snapshot) => {
     const { source, target } = embeddedOf(snapshot);
@@ -124,6 +139,8 @@ export function gapHistory(trace: TrainingTrace): { epoch: number; gaps: number[
 /**
  * The second view of attention (Eq. 28-29), scaled to a mean of 1 in each condition.
  * @param options `sharpness` is the paper's α. Default 1.
+ * @example
+ * const weights = exponentialAttention(keptSnapshot(trace), { sharpness: 2 }).target;
  */
 export function exponentialAttention(
   snapshot: TraceSnapshot,

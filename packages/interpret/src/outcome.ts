@@ -8,6 +8,8 @@ const PLOTTED_PER_CLASS = 16;
 /**
  * What a model makes of the rows that are being judged, for {@link describeComparison}.
  * @param source Labelled rows of the source condition, to draw beside them.
+ * @example
+ * const { predicted } = outcomeOf(monitor, training, monitor.features.extract(records));
  */
 export function outcomeOf(
   model: DecisionModel,

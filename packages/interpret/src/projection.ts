@@ -40,7 +40,12 @@ function planeOf(rows: Matrix): Matrix {
   );
 }
 
-/** Projects points on the plane in which they vary most. */
+/**
+ * Projects points on the plane in which they vary most.
+ * @throws `NON_FINITE`, and `NOT_ENOUGH_DATA` for no points.
+ * @example
+ * const { points, explained } = principalPlane(standardise(features));
+ */
 export function principalPlane(points: Matrix): Projection {
   const centre = columnMeans(checkPoints('points', points));
   const offsets = centred(points);

@@ -20,7 +20,12 @@ export interface Embedded {
   readonly confident?: readonly boolean[];
 }
 
-/** `[class, dimension]`: the mean confident point of each class (Eq. 23, 25); NaN for a class with none. */
+/**
+ * `[class, dimension]`: the mean confident point of each class (Eq. 23, 25); NaN for a class with
+ * none.
+ * @example
+ * prototypesOf({ points: toMatrix([[1], [3], [8]]), classes: [0, 0, 1] }, 2).data; // Float64Array [2, 8]
+ */
 export function prototypesOf({ points, classes, confident }: Embedded, classCount: number): Matrix {
   checkLength('classes', classes, points.rows, 'point');
   return groupMeans(
@@ -44,6 +49,8 @@ export function spacingOf(prototypes: Matrix): number {
 /**
  * For each class, the distance between its source and target prototypes (Eq. 32), as a fraction of
  * the mean distance between source classes. NaN for a class that the target lacks.
+ * @example
+ * const worst = classes[argmax(prototypeGaps(source, target, classes.length))];
  */
 export function prototypeGaps(source: Embedded, target: Embedded, classCount: number): number[] {
   const [from, to] = [source, target].map((domain) => prototypesOf(domain, classCount));
@@ -51,7 +58,12 @@ export function prototypeGaps(source: Embedded, target: Embedded, classCount: nu
   return rowDistances(from, to).map((gap) => gap / spacing);
 }
 
-/** `[point, prototype]`: cosine similarities (Eq. 27, 33). A zero vector gives 0, and a missing prototype NaN. */
+/**
+ * `[point, prototype]`: cosine similarities (Eq. 27, 33). A zero vector gives 0, and a missing
+ * prototype NaN.
+ * @example
+ * const cosines = prototypeSimilarity(target.points, prototypesOf(source, classes.length));
+ */
 export function prototypeSimilarity(points: Matrix, prototypes: Matrix): Matrix {
   checkLength('a prototype', rowOf(prototypes, 0), points.columns, 'dimension of the points');
   const [a, b] = [points, prototypes].map((matrix) =>

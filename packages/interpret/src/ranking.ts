@@ -44,9 +44,12 @@ function leadingCount(sorted: Float64Array, holds: (value: number) => boolean): 
 }
 
 /**
- * The columns of `features` by their mutual information with the labels, in nats, best first.
- * The estimate is scikit-learn's `mutual_info_classif`.
+ * The columns of `features` by their mutual information with the labels, in nats, best first. The
+ * estimate is scikit-learn's `mutual_info_classif`.
  * @param options `neighbours` defaults to 3. `seed` is for the faint noise that parts equal values.
+ * @throws `NON_FINITE`, `SHAPE_MISMATCH`, and `NOT_ENOUGH_DATA` if no class has two rows.
+ * @example
+ * const [{ column, information }] = rankFeatures(features, labels);
  */
 export function rankFeatures(
   features: Matrix,
@@ -99,7 +102,12 @@ function centredRanks(name: string, values: ArrayLike<number>): Float64Array {
   );
 }
 
-/** Spearman's rank correlation, as SciPy's. NaN if either list is constant. */
+/**
+ * Spearman's rank correlation, as SciPy's. NaN if either list is constant.
+ * @throws `NON_FINITE`, and `SHAPE_MISMATCH` for lists of unequal length.
+ * @example
+ * spearman([1, 2, 3], [1, 10, 100]); // 1
+ */
 export function spearman(x: ArrayLike<number>, y: ArrayLike<number>): number {
   checkLength('y', y, x.length, 'value of x');
   const [a, b] = [centredRanks('x', x), centredRanks('y', y)];

@@ -37,7 +37,13 @@ export interface DecisionRegions extends ByDomain<Embedded> {
 
 const CELLS = 72;
 
-/** Maps both conditions by PCA or seeded t-SNE, and gives each place the class of its nearest record. */
+/**
+ * Maps both conditions by PCA or seeded t-SNE, and gives each place the class of its nearest
+ * record. The grid has 72 cells each way.
+ * @throws As {@link principalPlane} or {@link tsne} does.
+ * @example
+ * const { cells, bounds } = decisionRegions(source, target, { method: 'pca' });
+ */
 export function decisionRegions(
   source: Embedded,
   target: Embedded,

@@ -72,7 +72,12 @@ function renderSection({ heading, text, findings, table, plots = [] }: Section):
   return `<section>${element('h2', heading)}${text ? element('p', text) : ''}${renderFindings(findings)}${table ? renderTable(table) : ''}<div class="plots">${figures.join('\n')}</div></section>`;
 }
 
-/** One HTML page that opens offline, with no scripts. */
+/**
+ * One HTML page that opens offline, with no scripts.
+ * @example
+ * const sections = [{ heading: 'Signals', plots: [waveformPlot(records)] }];
+ * const html = renderReport({ title: 'Blade 7', verdict: 'No damage found.', sections });
+ */
 export function renderReport({
   title,
   verdict,

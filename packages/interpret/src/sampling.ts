@@ -8,7 +8,11 @@ export function spaced<T>(items: readonly T[], count: number): T[] {
   );
 }
 
-/** The indices of at most `count` rows of each label, evenly spread. */
+/**
+ * The indices of at most `count` rows of each label, evenly spread.
+ * @example
+ * spacedByClass(['ok', 'ok', 'ok', 'crack'], 2); // [0, 2, 3]
+ */
 export function spacedByClass(labels: ArrayLike<unknown>, count: number): number[] {
   return [...groupBy(range(labels.length), (row) => labels[row]).values()].flatMap((rows) =>
     spaced(rows, count),

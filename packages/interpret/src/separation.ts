@@ -3,7 +3,13 @@ import { checkPairable, checkPoints } from './checks.js';
 import { forEachSquaredDistances } from './distances.js';
 import { type Embedded, prototypesOf, spacingOf } from './prototypes.js';
 
-/** The prototype separation ratio: the mean distance between class means, over that from a point to its own. NaN for one class. */
+/**
+ * The prototype separation ratio: the mean distance between class means, over that from a point to
+ * its own. NaN for one class.
+ * @throws `NON_FINITE`, and `SHAPE_MISMATCH` unless each point has a class.
+ * @example
+ * separationRatio({ points: toMatrix([[0], [2], [10], [12]]), classes: [0, 0, 1, 1] }); // 10
+ */
 export function separationRatio({ points, classes: labels }: Embedded): number {
   const { classes, indices } = encodeLabels(labels, 'classes');
   const prototypes = prototypesOf(
@@ -16,7 +22,13 @@ export function separationRatio({ points, classes: labels }: Embedded): number {
   );
 }
 
-/** The mean silhouette, as scikit-learn's: 1 for tight, distant classes and 0 for mixed ones. NaN for one class. */
+/**
+ * The mean silhouette, as scikit-learn's: 1 for tight, distant classes and 0 for mixed ones. NaN
+ * for one class.
+ * @throws `LIMIT_EXCEEDED` above 50,000 points, `NON_FINITE` and `SHAPE_MISMATCH`.
+ * @example
+ * const score = silhouette({ points: features, classes: encodeLabels(labels).indices });
+ */
 export function silhouette({ points, classes: labels }: Embedded): number {
   checkLength('classes', labels, checkPairable('points', points).rows, 'point');
   const { classes, indices } = encodeLabels(labels, 'classes');

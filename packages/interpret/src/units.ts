@@ -28,5 +28,9 @@ export function describeFrequencies(...hertz: number[]): string {
   return `${hertz.map((value) => Number((value / size).toPrecision(3))).join('-')} ${name}`;
 }
 
-/** A fraction as text, such as `97.5%`. */
+/**
+ * A fraction as text, such as `97.5%`.
+ * @example
+ * percent(0.975); // '97.5%'
+ */
 export const percent = (fraction: number): string => `${(100 * fraction).toFixed(1)}%`;

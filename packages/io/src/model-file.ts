@@ -2,7 +2,11 @@ import { sha256 } from '@noble/hashes/sha2.js';
 import { describeValue, invalidArgument, type PlainData, type Saved, ShmError } from '@shm/core';
 import { bytesOf, Cursor, decodeText, joinBytes, malformed } from './bytes.js';
 
-/** The newest model format that this version reads, and the one that it writes. */
+/**
+ * The newest model format that this version reads, and the one that it writes.
+ * @example
+ * const facts = { 'Model format': String(MODEL_FORMAT_VERSION) };
+ */
 export const MODEL_FORMAT_VERSION = 1;
 
 const MAGIC = Uint8Array.of(0x89, 0x53, 0x48, 0x4d, 0x0d, 0x0a, 0x1a, 0x0a);
@@ -12,7 +16,12 @@ const CHECKSUM_BYTES = 32;
 /** Stands in the JSON for what JSON cannot hold. */
 type Placeholder = { $: 'float32' | 'float64'; length: number } | { $: 'number'; text: string };
 
-/** The bytes of a model file. Refuses anything but {@link PlainData}. */
+/**
+ * The bytes of a model file, which end in their SHA-256 checksum.
+ * @throws `INVALID_ARGUMENT` for anything but {@link PlainData}, and for a key named `$`.
+ * @example
+ * await writeAtomically('scaling.shm', encodeModel({ kind: 'scaling', state: scalingOf(features) }));
+ */
 export function encodeModel(model: Saved): Uint8Array {
   const blocks: Uint8Array[] = [];
   const json = JSON.stringify(
@@ -89,7 +98,14 @@ function openFrame(bytes: Uint8Array): { cursor: Cursor; headerLength: number } 
   return { cursor, headerLength };
 }
 
-/** The state in a model file, which must be whole, unaltered and of the given `kind`. */
+/**
+ * The state in a model file, which must be whole, unaltered and of the given `kind`.
+ * @throws `MODEL_TRUNCATED`, `MODEL_ALTERED`, `MODEL_TOO_NEW`, `MALFORMED_FILE`, and
+ * `UNSUPPORTED_FORMAT` for another kind of file or model.
+ * @example
+ * const bytes = encodeModel({ kind: 'limits', state: { warn: 1.5 } });
+ * decodeModel(bytes, 'limits'); // { warn: 1.5 }
+ */
 export function decodeModel(bytes: Uint8Array, kind: string): PlainData {
   if (!(bytes instanceof Uint8Array)) throw invalidArgument('bytes', bytes, 'a Uint8Array');
   const { cursor, headerLength } = openFrame(bytes);

@@ -78,7 +78,12 @@ export async function parseContents(
 /**
  * Every numeric array in a file's bytes, shaped as its own tool shows it. Nested arrays are named
  * `a.b`, `s(2).b` and `c{1}`, and complex ones `h.re` and `h.im`. A format with one unnamed array
- * calls it `data`.
+ * calls it `data`. The first bytes tell the format.
+ * @throws `UNSUPPORTED_FORMAT`, `MALFORMED_FILE`, `AMBIGUOUS_FILE` if text can be read in two ways,
+ * and `LIMIT_EXCEEDED` above `maxBytes`.
+ * @example
+ * const arrays = await parseArrays(encodeNpz({ strain: signal }));
+ * arrays.get('strain')?.shape; // [1024]
  */
 export async function parseArrays(
   bytes: Uint8Array | ArrayBuffer,
@@ -89,8 +94,11 @@ export async function parseArrays(
 
 /**
  * The signals in a file's bytes, with its sample rate, units and channel names. Gaps are NaN.
+ * @throws As {@link parseArrays} does; also `AMBIGUOUS_FILE` if an option must settle the rate, the
+ * array or its axes, `SAMPLE_RATE_MISMATCH`, and `NOT_ENOUGH_DATA` if it holds no signal.
  * @example
- * const records = await parseRecords(await file.arrayBuffer());
+ * const upload = new Blob(['time [ms],tip [g]\n0,1.5\n10,2.5\n20,0.5\n']);
+ * (await parseRecords(await upload.arrayBuffer())).sampleRate; // 100
  */
 export async function parseRecords(
   bytes: Uint8Array | ArrayBuffer,

@@ -20,8 +20,11 @@ const keyOf = (heading: string): string => heading.toLowerCase().replace(/[^\p{L
 
 /**
  * Reads the named text columns of a CSV sheet, with any separator, under any title lines.
+ * @throws `MALFORMED_FILE` for a missing or repeated column, or a row wider than the header.
  * @example
- * parseSheet(bytes, { file: { aliases: ['path'] }, label: { optional: true } });
+ * const bytes = new TextEncoder().encode('Path;Label\nrun.csv;cracked\n');
+ * const [row] = parseSheet(bytes, { file: { aliases: ['path'] }, label: { optional: true } });
+ * row.cells; // { file: 'run.csv', label: 'cracked' }
  */
 export function parseSheet<Name extends string>(
   bytes: Uint8Array,

@@ -26,7 +26,12 @@ export interface Executor<C = Configuration> {
   close(): Promise<void>;
 }
 
-/** Runs trials one after the other, in this thread. */
+/**
+ * Runs trials one after the other, in this thread.
+ * @example
+ * const trials = inProcess<{ gain: number }>(({ configuration: { gain } }) => ({ score: -gain }));
+ * const { best } = await runSearch(trials, { space: { gain: [1, 2] }, configurations: 2 });
+ */
 export function inProcess<C>(run: TrialFunction<C>): Executor<C> {
   const stopper = new AbortController();
   return {

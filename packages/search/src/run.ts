@@ -142,10 +142,13 @@ async function climb<S extends Space>(
 
 /**
  * Random search on any executor. The result does not depend on the executor, nor on the order in
- * which trials end. Trials that `journal` holds are not run again.
- *
+ * which trials end. Trials that `journal` holds are not run again. It closes the executor.
+ * @throws `DIVERGED` if every configuration of the last rung diverges with some seed, `ABORTED`,
+ * and any other error of a trial.
  * @example
- * await runSearch(inProcess(({ configuration }) => ({ score: -configuration.x })), { space: { x: [1, 2] }, configurations: 2 });
+ * const trials = inProcess<{ x: number }>(({ configuration: { x } }) => ({ score: -Math.abs(x - 2) }));
+ * const { best } = await runSearch(trials, { space: { x: [1, 2, 3] }, configurations: 3 });
+ * best.configuration; // { x: 2 }
  */
 export async function runSearch<const S extends Space>(
   executor: Executor<Configuration<S>>,

@@ -8,7 +8,12 @@ export type Configuration<S extends Space = Space> = { readonly [K in keyof S]: 
 
 export const MAX_CONFIGURATIONS = 1e6;
 
-/** `count` different configurations, or all there are. A longer list starts with the shorter one. */
+/**
+ * `count` different configurations, or all there are. A longer list starts with the shorter one.
+ * @throws `INVALID_ARGUMENT` for a setting with no values, or a `count` outside 1 to 1,000,000.
+ * @example
+ * sampleSpace({ J: [6, 8], Q: [1, 2] }, { count: 10 }).length; // 4
+ */
 export function sampleSpace<const S extends Space>(
   space: S,
   options: { readonly count: number; readonly seed?: number },
@@ -42,6 +47,8 @@ export function sampleSpace<const S extends Space>(
 /**
  * Table 3 of the SPADA paper, for `spadaTrial` of `@shm/monitor`. Its seed is left to the search,
  * and its scattering batch size is left out, as that changes no result.
+ * @example
+ * const short = sampleSpace({ ...SPADA_SPACE, epochs: [50] }, { count: 20, seed: 1 });
  */
 export const SPADA_SPACE = {
   epochs: [300, 400],

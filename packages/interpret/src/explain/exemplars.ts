@@ -12,7 +12,13 @@ export interface TracedRows extends Pick<Provenance, 'recording' | 'time'> {
 
 const PER_CLASS = 16;
 
-/** Up to 16 rows of each state from each condition. Those of the new condition take the model's decision as their label. */
+/**
+ * Up to 16 rows of each state from each condition. Those of the new condition take the model's
+ * decision as their label.
+ * @example
+ * const exemplars = exemplarsOf(monitor, training);
+ * const { nearest } = explainDecision(monitor, rowOf(training.features, 1), { training: exemplars });
+ */
 export function exemplarsOf(
   model: DecisionModel,
   source: TracedRows & LabelledRows,

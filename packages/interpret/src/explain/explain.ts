@@ -132,10 +132,14 @@ function sentenceOf({
 }
 
 /**
- * Which sensors and frequency bands drove the decision on one record, and the training records most like it.
+ * Which sensors and frequency bands drove the decision on one record, and the training records most
+ * like it.
  * @param row The record's features: `rowOf(monitor.features.extract(records), 0)`.
+ * @throws `SHAPE_MISMATCH`, `NON_FINITE`, and `INVALID_ARGUMENT` if `against` is no other state
+ * that the model gives a training record.
  * @example
- * const { sensors, bands, text } = explainDecision(monitor, row, { training: { features, labels } });
+ * const row = rowOf(monitor.features.extract(records), 1);
+ * const { sensors, bands, text } = explainDecision(monitor, row, { training });
  */
 export function explainDecision(
   model: DecisionModel,

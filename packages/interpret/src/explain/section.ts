@@ -7,7 +7,12 @@ import type { Explanation } from './explain.js';
 
 const AXIS = 'Share of the evidence (%)';
 
-/** An explanation as a section of a report. */
+/**
+ * An explanation as a section of a report.
+ * @example
+ * const explanation = explainDecision(monitor, rowOf(training.features, 1), { training });
+ * const section = describeExplanation(explanation, { heading: 'Record 1' });
+ */
 export function describeExplanation(
   { label, against, sensors, bands, nearest, text }: Explanation,
   options: { readonly heading?: string } = {},

@@ -35,8 +35,9 @@ export const findingsOf = (run: Run): Finding[] => RULES.flatMap((rule) => rule(
 /**
  * What went wrong in a training run, judged without target labels. No finding is no proof of
  * accuracy: two states can change places and leave no sign.
+ * @throws As {@link keptSnapshot} does, and `SHAPE_MISMATCH` if `classes` are not the trace's.
  * @example
- * for (const { text } of reviewTraining(monitor.trace, monitor.classes)) console.log(text);
+ * const warnings = reviewTraining(trace, classes).map(({ text }) => text);
  */
 export function reviewTraining(trace: TrainingTrace, classes: readonly Label[]): Finding[] {
   return findingsOf(runOf(trace, classes));

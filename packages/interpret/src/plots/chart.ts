@@ -45,7 +45,11 @@ export interface ShapeApi {
   coord(point: readonly number[]): number[];
 }
 
-/** The colour of a class or curve. The 13 stay distinct for colour-blind readers, and then repeat. */
+/**
+ * The colour of a class or curve. The 13 stay distinct for colour-blind readers, and then repeat.
+ * @example
+ * colourOf(0); // '#0055cc'
+ */
 export const colourOf = (index: number): string => COLOURS[index % COLOURS.length];
 
 export function shortName(label: Label): string {

@@ -21,7 +21,12 @@ export interface Evaluation {
   readonly predicted: Predicted<Label>;
 }
 
-/** `[evaluation, class]`: the share of each class that was found; NaN where it did not occur. */
+/**
+ * `[evaluation, class]`: the share of each class that was found; NaN where it did not occur.
+ * @example
+ * const winter = { name: 'winter', actual: ['ok', 'ok', 'ice'], predicted: ['ok', 'ice', 'ice'] };
+ * recallMatrix([winter], ['ok', 'ice']).data; // Float64Array [0.5, 1]
+ */
 export function recallMatrix(
   evaluations: readonly Evaluation[],
   classes: readonly Label[],
@@ -34,7 +39,12 @@ export function recallMatrix(
   );
 }
 
-/** {@link recallMatrix} as a heat map. */
+/**
+ * {@link recallMatrix} as a heat map.
+ * @example
+ * const winter = { name: 'winter', actual: ['ok', 'ok', 'ice'], predicted: ['ok', 'ice', 'ice'] };
+ * const { svg } = recallPlot([winter], ['ok', 'ice']);
+ */
 export function recallPlot(evaluations: readonly Evaluation[], classes: readonly Label[]): Plot {
   const upwards = evaluations.toReversed();
   const recall = recallMatrix(upwards, classes);
@@ -55,7 +65,11 @@ export function recallPlot(evaluations: readonly Evaluation[], classes: readonly
   );
 }
 
-/** Whether a label-free score picks accurate models, with Spearman's rho. Accuracy is a fraction. */
+/**
+ * Whether a label-free score picks accurate models, with Spearman's rho. Accuracy is a fraction.
+ * @example
+ * const { svg } = selectionPlot([{ score: 0.4, accuracy: 0.71 }, { score: 0.8, accuracy: 0.93 }]);
+ */
 export function selectionPlot(
   trials: readonly { readonly score: number; readonly accuracy: number }[],
 ): Plot {
@@ -72,6 +86,9 @@ export function selectionPlot(
 /**
  * The records on the two features that say most about their labels.
  * @param options With the `model` that the features are for, the axes name sensor and frequency.
+ * @throws As {@link rankFeatures} does.
+ * @example
+ * const { svg } = topFeaturesPlot(training, { model: monitor });
  */
 export function topFeaturesPlot(
   { features, labels }: LabelledRows,

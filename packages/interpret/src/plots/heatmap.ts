@@ -34,7 +34,16 @@ function mergedCells({ rows, columns, data }: Matrix, across: number, up: number
   return cells;
 }
 
-/** A colour map. Where cells must be merged, the largest value stands for them, so that ridges survive. */
+/**
+ * A colour map. Where cells must be merged, the largest value stands for them, so that ridges
+ * survive.
+ * @param text `scale` names the colours, and `range` fixes their ends, which otherwise follow the
+ * cells.
+ * @example
+ * const grid = { x: range(features.columns), y: range(features.rows), values: features };
+ * const text = { title: 'Features', caption: '', xAxis: 'Feature', yAxis: 'Record', scale: 'Value' };
+ * const { svg } = heatmapPlot(grid, text);
+ */
 export function heatmapPlot(
   { x, y, values }: Grid,
   text: PlotText & { readonly scale: string; readonly range?: readonly [number, number] },

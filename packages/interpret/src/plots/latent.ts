@@ -54,7 +54,11 @@ function regionSeries({ cells, bounds }: DecisionRegions): object {
   };
 }
 
-/** Records and prototypes of both conditions over the regions of their classes. */
+/**
+ * Records and prototypes of both conditions over the regions of their classes.
+ * @example
+ * const { svg } = regionsPlot(decisionRegions(source, target, { method: 'tsne' }), classes);
+ */
 export function regionsPlot(regions: DecisionRegions, classes: readonly Label[]): Plot {
   const sets = DOMAINS.flatMap((domain): PointSet[] => {
     const [own, isSource] = [regions[domain], domain === 'source'];
@@ -84,12 +88,20 @@ export function regionsPlot(regions: DecisionRegions, classes: readonly Label[])
   );
 }
 
-/** Source and target records on the principal plane of a classifier's own space. */
+/**
+ * Source and target records on the principal plane of a classifier's own space.
+ * @example
+ * const { svg } = latentPlot(source, target, classes);
+ */
 export function latentPlot(source: Embedded, target: Embedded, classes: readonly Label[]): Plot {
   return regionsPlot(decisionRegions(source, target), classes);
 }
 
-/** How far each class of the target lies from the same class of the source. */
+/**
+ * How far each class of the target lies from the same class of the source.
+ * @example
+ * const { svg } = prototypeGapPlot(source, target, classes);
+ */
 export function prototypeGapPlot(
   source: Embedded,
   target: Embedded,

@@ -159,7 +159,13 @@ export function panelPlot(
   return { title, caption, svg };
 }
 
-/** Curves on shared axes, with an optional vertical line. */
+/**
+ * Curves on shared axes, with an optional vertical line.
+ * @throws `SHAPE_MISMATCH` if a curve's `x` and `y` differ in length.
+ * @example
+ * const curve = { name: 'mode 1', x: [0, 20, 40], y: [6.1, 6.05, 5.98] };
+ * const { svg } = linePlot([curve], { title: 'Softening', caption: '', xAxis: '°C', yAxis: 'Hz' });
+ */
 export function linePlot(curves: readonly Curve[], text: PlotText & Marked): Plot {
   return panelPlot([{ curves, yAxis: text.yAxis }], text);
 }

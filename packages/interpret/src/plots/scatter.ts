@@ -148,8 +148,10 @@ export function drawScatter(
 /**
  * Labelled points, coloured by label and named where the first set has them. Each set has its own
  * marker, and is thinned to 1,500 points.
+ * @throws `SHAPE_MISMATCH` unless each set has two columns and a label for each point.
  * @example
- * scatterPlot([{ points: tsne(latent), labels }], { title, caption, xAxis: 't-SNE 1', yAxis: 't-SNE 2', unitless: true });
+ * const text = { title: 'States', caption: '', xAxis: 't-SNE 1', yAxis: 't-SNE 2', unitless: true };
+ * const { svg } = scatterPlot([{ points: tsne(features), labels }], text);
  */
 export function scatterPlot(sets: readonly PointSet[], text: ScatterText): Plot {
   return drawScatter(sets, text);

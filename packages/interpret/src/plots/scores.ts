@@ -2,7 +2,12 @@ import { type ConfusionMatrix, type Label, sum } from '@shm/core';
 import { percent } from '../units.js';
 import { categoryAxis, colourOf, drawChart, type Plot, valueAxis } from './chart.js';
 
-/** Counts of true against predicted classes, shaded by each row's shares. */
+/**
+ * Counts of true against predicted classes, shaded by each row's shares. Undecided records are not
+ * shown.
+ * @example
+ * const { svg } = confusionPlot(confusionMatrix(labels, monitor.predict(records).labels));
+ */
 export function confusionPlot({ classes, counts }: ConfusionMatrix): Plot {
   const totals = counts.map(sum);
   const data = counts.flatMap((row, actual) =>
@@ -39,7 +44,11 @@ export function confusionPlot({ classes, counts }: ConfusionMatrix): Plot {
   };
 }
 
-/** A bar for the accuracy of each method. */
+/**
+ * A bar for the accuracy of each method, which is a fraction.
+ * @example
+ * const { svg } = accuracyPlot([{ name: 'SPADA', accuracy: 0.9 }, { name: 'none', accuracy: 0.6 }]);
+ */
 export function accuracyPlot(
   methods: readonly { readonly name: string; readonly accuracy: number }[],
 ): Plot {
@@ -75,7 +84,11 @@ export function accuracyPlot(
   };
 }
 
-/** A bar for each label. NaN gives no bar. */
+/**
+ * A bar for each label. NaN gives no bar.
+ * @example
+ * const { svg } = barPlot(['root', 'tip'], [0.4, 1.9], { title: 'Level', caption: '', axis: 'g' });
+ */
 export function barPlot(
   labels: readonly Label[],
   values: readonly number[],

@@ -75,7 +75,11 @@ function overFrequency(
 const firstOf = (shown: number, count: number): string =>
   count > shown ? ` The first ${shown} of ${count} channels are shown.` : '';
 
-/** One record (by default the first) against time, with a panel for each of its first 8 channels. */
+/**
+ * One record (by default the first) against time, with a panel for each of its first 8 channels.
+ * @example
+ * const { svg } = waveformPlot(records, { record: 1, title: 'A cracked blade' });
+ */
 export function waveformPlot(
   records: Records,
   options: Wording & { readonly record?: number } = {},
@@ -102,7 +106,11 @@ export function waveformPlot(
   });
 }
 
-/** The result of `welch`, in decibels. */
+/**
+ * The result of `welch`, in decibels. The first 13 runs are drawn.
+ * @example
+ * const { svg } = spectrumPlot(welch(signal, { sampleRate: 1000 }), { unit: 'm/s²' });
+ */
 export function spectrumPlot(
   { frequency, power }: { readonly frequency: ArrayLike<number>; readonly power: Runs },
   options: RunOptions = {},
@@ -118,7 +126,12 @@ export function spectrumPlot(
   });
 }
 
-/** The result of `frf`: magnitude, phase and coherence. */
+/**
+ * The result of `frf`: magnitude, phase and coherence.
+ * @example
+ * const response = convolve(signal, [0.5, 0.3, 0.2]).subarray(0, signal.length);
+ * const { svg } = frfPlot(frf(signal, response, { sampleRate: 1000 }), { unit: 'm/s²/N' });
+ */
 export function frfPlot(
   frf: { readonly frequency: ArrayLike<number> } & Readonly<
     Record<'re' | 'im' | 'coherence', Runs>
@@ -159,7 +172,14 @@ export function frfPlot(
 
 /**
  * The first-order coefficients of one signal, `[path, frame]`.
- * @param options `paths` of a transform that was given its `sampleRate`, and the `frameStep` in seconds: `2 ** J / sampleRate`.
+ * @param options `paths` of a transform that was given its `sampleRate`, and the `frameStep` in
+ * seconds: `2 ** J / sampleRate`.
+ * @throws `SHAPE_MISMATCH` if `paths` are not those of the rows, and `NOT_ENOUGH_DATA` if none has
+ * order 1.
+ * @example
+ * const scattering = createScattering({ length: 1024, J: 5, Q: 2, sampleRate: 1000 });
+ * const options = { paths: scattering.paths, frameStep: 2 ** 5 / 1000 };
+ * const { svg } = scatteringPlot(scattering.transform(signal), options);
  */
 export function scatteringPlot(
   coefficients: NumericArray,
@@ -198,7 +218,11 @@ export function scatteringPlot(
   );
 }
 
-/** The poles of `ssi`, by model order. */
+/**
+ * The poles of `ssi`, by model order.
+ * @example
+ * const { svg } = stabilisationPlot(ssi(signal, { sampleRate: 1000, maxOrder: 10 }));
+ */
 export function stabilisationPlot(
   {
     poles,
@@ -233,7 +257,11 @@ export function stabilisationPlot(
 
 /**
  * The result of `stretchMap`, with a row for each signal.
- * @param options `rows` has a value for each signal, such as its temperature, and `yAxis` says what they are.
+ * @param options `rows` has a value for each signal, such as its temperature, and `yAxis` says what
+ * they are.
+ * @example
+ * const map = stretchMap(signal, records.data.pick(null, 0, null), { sampleRate: 1000 });
+ * const { svg } = stretchMapPlot(map, { yAxis: 'Record' });
  */
 export function stretchMapPlot(
   { dvv, correlation }: { readonly dvv: ArrayLike<number>; readonly correlation: Runs },

@@ -166,7 +166,12 @@ export function plotRun(run: Run, trace: TrainingTrace, seed?: number): Training
   };
 }
 
-/** The SPADA paper's views of a neural adapter's trace. `seed` is for t-SNE. */
+/**
+ * The SPADA paper's views of a neural adapter's trace. `seed` is for t-SNE.
+ * @throws As {@link reviewTraining} does.
+ * @example
+ * const section = { heading: 'Training', plots: Object.values(trainingPlots(trace, classes)) };
+ */
 export function trainingPlots(
   trace: TrainingTrace,
   classes: readonly Label[],
@@ -175,7 +180,12 @@ export function trainingPlots(
   return plotRun(runOf(trace, classes), trace, options.seed);
 }
 
-/** The prototype gaps through a training run. */
+/**
+ * The prototype gaps through a training run.
+ * @throws As {@link reviewTraining} does.
+ * @example
+ * const { svg } = gapHistoryPlot(trace, classes);
+ */
 export function gapHistoryPlot(trace: TrainingTrace, classes: readonly Label[]): Plot {
   return gapPlot(runOf(trace, classes));
 }

@@ -2,7 +2,14 @@ import { checkInteger, checkLength, type Matrix } from '@shm/core';
 import { checkPairable, checkPoints } from '../checks.js';
 import { forEachSquaredDistances, smallest } from '../distances.js';
 
-/** From 0 to 1: how far the neighbours of each point on `map` are its neighbours in `points` too, as scikit-learn's. */
+/**
+ * From 0 to 1: how far the neighbours of each point on `map` are its neighbours in `points` too, as
+ * scikit-learn's.
+ * @param options `neighbours` defaults to 5, and must be under half the number of points.
+ * @throws `LIMIT_EXCEEDED` above 50,000 points, `NON_FINITE` and `SHAPE_MISMATCH`.
+ * @example
+ * const score = trustworthiness(features, principalPlane(features).points);
+ */
 export function trustworthiness(
   points: Matrix,
   map: Matrix,

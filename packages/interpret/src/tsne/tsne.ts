@@ -54,7 +54,7 @@ function attract(
  * A t-SNE map, `[point, 2]`, with scikit-learn's schedule. Only neighbourhoods mean anything in it.
  * @throws `LIMIT_EXCEEDED` above 50,000 points, and `NON_FINITE`.
  * @example
- * const map = tsne(toMatrix(latent), { seed: 1, perplexity: 20 });
+ * const map = tsne(features, { seed: 1, perplexity: 5 });
  */
 export function tsne(points: Matrix, options: TsneOptions = {}): Matrix {
   const { rows } = checkPairable('points', points);

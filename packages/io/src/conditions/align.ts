@@ -50,9 +50,13 @@ function interpolator(
 }
 
 /**
- * The records, with each condition of the log interpolated to their `time`; NaN where the log has a gap.
+ * The records, with each condition of the log interpolated to their `time`; NaN where the log has a
+ * gap.
+ * @throws `INVALID_ARGUMENT` if the records have no `time`.
  * @example
- * const healthy = { records: withConditions(records, log, { lags: [6 * 3600] }), label: 'healthy' };
+ * const log = { time: [0, 3600], conditions: { temperature: [10, 14] } };
+ * const timed = toRecords([[signal]], { sampleRate: 1000, time: [1800] });
+ * withConditions(timed, log).conditions; // { temperature: [12] }
  */
 export function withConditions(
   records: Records,

@@ -39,9 +39,11 @@ function readingOf(cell: string, decimal: Decimal): number | undefined {
 /**
  * Reads a CSV log of temperature or other conditions, kept on its own clock. Its time may be one
  * column or several, in any order of rows. Readings at one time are averaged.
- * @throws `AMBIGUOUS_FILE` if day and month cannot be told apart, or the times have no zone.
+ * @throws `AMBIGUOUS_FILE` if day and month cannot be told apart, or the times have no zone;
+ * `MALFORMED_FILE` for a time or reading that cannot be read.
  * @example
- * const log = await parseFile('weather.csv', (bytes) => parseConditions(bytes, { timeZone: 'Europe/Rome' }));
+ * const bytes = new TextEncoder().encode('time,air [°C]\n2024-03-14 15:00,8.5\n2024-03-14 16:00,9\n');
+ * parseConditions(bytes, { timeZone: 'Europe/Rome' }).conditions; // { air: [8.5, 9] }
  */
 export function parseConditions(bytes: Uint8Array, options: ConditionOptions = {}): ConditionLog {
   const text = readText(bytes);

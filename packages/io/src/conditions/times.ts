@@ -49,12 +49,14 @@ function statedOffset({ name = '', sign, hours, minutes = '0' }: Stamp): number 
 }
 
 /**
- * Reads dates and times, as people and loggers spell them, into seconds since 1970. In the hour that
- * autumn repeats, their order tells the two passes apart. A date alone is its midnight.
+ * Reads dates and times, as people and loggers spell them, into seconds since 1970. In the hour
+ * that autumn repeats, their order tells the two passes apart. A date alone is its midnight.
  * @param place Names entry `index` in a message.
- * @throws `AMBIGUOUS_FILE` if day and month cannot be told apart, or a time has no zone.
+ * @throws `AMBIGUOUS_FILE` if day and month cannot be told apart, or a time has no zone;
+ * `MALFORMED_FILE` for text that is no time, or one that the zone skips.
  * @example
- * parseTimes(['27.10.2024 02:30', '27.10.2024 02:30'], { timeZone: 'Europe/Berlin' });
+ * const times = parseTimes(['27.10.2024 02:30', '27.10.2024 02:30'], { timeZone: 'Europe/Berlin' });
+ * times[1] - times[0]; // 3600
  */
 export function parseTimes(
   texts: readonly string[],

@@ -33,7 +33,11 @@ const valuesOf = (view: NumericArray): Float32Array | Float64Array =>
   view.data instanceof Float32Array ? new Float32Array(flatten(view)) : flatten(view);
 const utf8 = (text: string): Uint8Array => new TextEncoder().encode(text);
 
-/** The bytes of an npy file: float32 if the array is, else float64. */
+/**
+ * The bytes of an npy file: float32 if the array is, else float64.
+ * @example
+ * await writeAtomically('records.npy', encodeNpy(records.data));
+ */
 export function encodeNpy(array: Writable): Uint8Array {
   const view = viewOf(array);
   const values = valuesOf(view);
@@ -47,7 +51,11 @@ export function encodeNpy(array: Writable): Uint8Array {
   ]);
 }
 
-/** The bytes of an npz file, as `numpy.savez` writes it. */
+/**
+ * The bytes of an npz file, as `numpy.savez` writes it.
+ * @example
+ * await writeAtomically('records.npz', encodeNpz({ data: records.data, fs: records.sampleRate }));
+ */
 export function encodeNpz(arrays: Writables): Uint8Array {
   const members = entriesOf(arrays).map(([name, array]) => [`${name}.npy`, encodeNpy(array)]);
   return zipSync(Object.fromEntries(members), { level: 0, mtime: '1980-06-01' });
@@ -61,7 +69,12 @@ function matElement(
   return joinBytes([bytesOf(Uint32Array.of(type, bytes.length)), bytes, new Uint8Array(padding)]);
 }
 
-/** The bytes of a compressed MAT v5 file. A list becomes a row vector. */
+/**
+ * The bytes of a compressed MAT v5 file. A list becomes a row vector.
+ * @throws `INVALID_ARGUMENT` for a name that MATLAB would refuse.
+ * @example
+ * await writeAtomically('tone.mat', encodeMat({ data: signal, fs: 1000 }));
+ */
 export function encodeMat(arrays: Writables): Uint8Array {
   const variables = entriesOf(arrays).map(([name, array]) => {
     if (!/^[a-z]\w{0,62}$/i.test(name))
@@ -91,12 +104,21 @@ export function encodeMat(arrays: Writables): Uint8Array {
   ]);
 }
 
-/** Rows as CSV. Text that a spreadsheet would run as a formula is marked as text. */
+/**
+ * Rows as CSV. Text that a spreadsheet would run as a formula is marked as text.
+ * @example
+ * encodeTable([['file', 'novelty'], ['run.csv', 0.4]]); // 'file,novelty\nrun.csv,0.4\n'
+ */
 export function encodeTable(rows: readonly (readonly (string | number | null)[])[]): string {
   return `${Papa.unparse(rows as unknown[][], { escapeFormulae: true, newline: '\n' })}\n`;
 }
 
-/** One record as CSV: a time column, then a column for each channel, with units in brackets. */
+/**
+ * One record as CSV: a time column, then a column for each channel, with units in brackets.
+ * @throws `SHAPE_MISMATCH` unless there is exactly one record.
+ * @example
+ * await writeAtomically('first.csv', encodeCsv(selectRecords(records, [0])));
+ */
 export function encodeCsv(records: Records): string {
   const [count, channels, length] = checkRecords('records', records).data.shape;
   if (count !== 1) {

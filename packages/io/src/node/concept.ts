@@ -15,7 +15,14 @@ export interface ConceptCondition {
 
 const CHANNELS = ['PZT1', 'PZT2', 'PZT3', 'PZT4'];
 
-/** Reads a MAT file in CONCEPT's layout: `data` shaped sample × 4 channels × record, the actuator first. */
+/**
+ * Reads a MAT file in CONCEPT's layout: `data` shaped sample × 4 channels × record, the actuator
+ * first.
+ * @throws As {@link readArrays} does, and `SHAPE_MISMATCH` for another layout.
+ * @example
+ * const { records, actuator } = await readConceptFile(`${paths.concept}/healthy.mat`);
+ * records.channels; // ['PZT2', 'PZT3', 'PZT4']
+ */
 export async function readConceptFile(path: string): Promise<ConceptCondition> {
   const arrays = await readArrays(path);
   const data = arrays.get('data');
@@ -42,7 +49,13 @@ export async function readConceptFile(path: string): Promise<ConceptCondition> {
   };
 }
 
-/** Reads every MAT file in a folder as {@link readConceptFile} does, by name without `.mat`, in natural order. */
+/**
+ * Reads every MAT file in a folder as {@link readConceptFile} does, by name without `.mat`, in
+ * natural order.
+ * @throws As {@link readConceptFile} does, and `NOT_ENOUGH_DATA` if there is none.
+ * @example
+ * const healthy = (await readConceptFolder(paths.concept)).get('healthy')?.records;
+ */
 export async function readConceptFolder(folder: string): Promise<Map<string, ConceptCondition>> {
   const entries = await readdir(folder).catch((error) =>
     Promise.reject(accessError('read', folder, error)),

@@ -11,7 +11,12 @@ export function accessError(action: string, path: string | URL, error: unknown):
   return new ShmError('FILE_ACCESS', `cannot ${action} ${path}: ${reason}`, { cause: error });
 }
 
-/** Reads a file and hands it to `parse`. Every `ShmError` then names the file. */
+/**
+ * Reads a file and hands it to `parse`. Every `ShmError` then names the file.
+ * @throws `FILE_ACCESS`, and `LIMIT_EXCEEDED` above `maxBytes` (default 2 GiB).
+ * @example
+ * const log = await parseFile(paths.weather, (bytes) => parseConditions(bytes, { timeZone: 'UTC' }));
+ */
 export async function parseFile<T>(
   path: string | URL,
   parse: (bytes: Uint8Array) => T | Promise<T>,
@@ -29,7 +34,13 @@ export async function parseFile<T>(
   }
 }
 
-/** Writes a file, and its folder if need be. A crash leaves the old file or the new one, never a part. */
+/**
+ * Writes a file, and its folder if need be. A crash leaves the old file or the new one, never a
+ * part.
+ * @throws `FILE_ACCESS`.
+ * @example
+ * await writeAtomically('out/labels.json', JSON.stringify(labels));
+ */
 export async function writeAtomically(path: string, data: Uint8Array | string): Promise<void> {
   try {
     await mkdir(dirname(path), { recursive: true });

@@ -23,8 +23,9 @@ function inflateNatively(bytes: Uint8Array, budget: Budget): Uint8Array {
 
 /**
  * Every numeric array in a file, named as `parseArrays` describes.
+ * @throws As `parseArrays` does, and `FILE_ACCESS`.
  * @example
- * const shape = (await readArrays('run.mat')).get('data')?.shape;
+ * const shape = (await readArrays(paths.mat)).get('data')?.shape;
  */
 export function readArrays(
   path: string | URL,
@@ -39,8 +40,9 @@ export function readArrays(
 
 /**
  * The signals in a file, with its sample rate, units and channel names. Gaps are NaN.
+ * @throws As `parseRecords` does, and `FILE_ACCESS`.
  * @example
- * const records = await readRecords('run.csv', { channels: ['root', 'tip'] });
+ * const { data, sampleRate } = await readRecords(paths.csv, { channels: ['tip'] });
  */
 export function readRecords(
   path: string | URL,

@@ -16,10 +16,14 @@ export interface NodeSearchOptions<S extends Space>
 
 /**
  * Random search on worker threads, or on many machines.
- *
- * @param trial A JavaScript module whose default export is a `TrialFunction`. Each thread loads it once.
+ * @param trial A JavaScript module whose default export is a `TrialFunction`. Each thread loads it
+ * once.
+ * @throws As `runSearch` does; `FILE_ACCESS`, `INVALID_ARGUMENT` for the journal of another trial
+ * file, and `UNREACHABLE` if Redis or its workers do not answer.
  * @example
- * const { best } = await search('trial.mjs', { space: SPADA_SPACE, configurations: 100, journal: 'search.jsonl' });
+ * await writeAtomically('trial.mjs', 'export default (trial) => ({ score: trial.configuration.x });');
+ * const options = { space: { x: [1, 2, 3] }, configurations: 3, threads: 1, journal: 'search.jsonl' };
+ * (await search('trial.mjs', options)).best.configuration; // { x: 3 }
  */
 export async function search<const S extends Space>(
   trial: string | URL,

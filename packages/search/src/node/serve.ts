@@ -16,8 +16,10 @@ export interface WorkerOptions extends Pick<QueueOptions, 'redis'> {
 /**
  * Serves the searches that use the same trial file. Jobs carry only settings, never code. Trials
  * run on threads, so that the lock on a job is renewed while it trains.
- *
  * @throws `UNREACHABLE` if Redis does not answer.
+ * @example
+ * const worker = await startWorker('trial.mjs', { redis: 'redis://127.0.0.1:6379', threads: 4 });
+ * process.once('SIGTERM', worker.close);
  */
 export async function startWorker(
   trial: string | URL,

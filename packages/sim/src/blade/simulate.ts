@@ -146,9 +146,12 @@ export function recordBlade(run: Run, random: Random, out: Float32Array | Float6
 
 /**
  * Simulates recordings of the blade, state by state. A recording depends only on the seed, its
- * state, temperature and number, so any subset is the same as in the whole set.
+ * state, temperature and number, so any subset is the same as in the whole set. Samples are
+ * float32, in m/s² (N for the force).
+ * @throws `INVALID_ARGUMENT` for an option out of range, and `LIMIT_EXCEEDED` above 2^31 samples.
  * @example
- * const { records, labels } = simulateBlade({ temperature: -15, recordings: 3, seed: 1 });
+ * const { records, labels } = simulateBlade({ temperature: -15, recordings: 1, length: 4096 });
+ * records.data.shape; // [13, 3, 4096]
  */
 export function simulateBlade<State extends BladeState | BladeDamage = BladeState>(
   options: BladeOptions<State> = {},

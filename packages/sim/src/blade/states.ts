@@ -31,10 +31,18 @@ const DAMAGE = {
 /** A state of the SPADA paper's Table 1. Crack lengths are in cm. */
 export type BladeState = keyof typeof DAMAGE;
 
-/** The 13 states, in the paper's order. */
+/**
+ * The 13 states, in the paper's order.
+ * @example
+ * const cracked = BLADE_STATES.filter((state) => state.startsWith('crack'));
+ */
 export const BLADE_STATES = Object.keys(DAMAGE) as readonly BladeState[];
 
-/** The paper's 12 temperatures, in °C. */
+/**
+ * The paper's 12 temperatures, in °C.
+ * @example
+ * const firstMode = BLADE_TEMPERATURES.map((temperature) => bladeModes({ temperature })[0].frequency);
+ */
 export const BLADE_TEMPERATURES: readonly number[] = [
   -15, -10, -5, 0, 5, 10, 15, 20, 25, 30, 35, 40,
 ];

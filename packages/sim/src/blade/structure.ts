@@ -2,7 +2,11 @@ import { checkNumber, mapValues, range, sum } from '@shm/core';
 import { type BeamMode, beamModes } from '../beam.js';
 import { type BladeDamage, type BladeState, damageOf } from './states.js';
 
-/** The blade's fixed properties at 20 °C, in SI units. Length, mass and rate are the paper's. */
+/**
+ * The blade's fixed properties at 20 °C, in SI units. Length, mass and rate are the paper's.
+ * @example
+ * const { records } = simulateBlade({ states: ['healthy'], length: 10 * BLADE.sampleRate });
+ */
 export const BLADE = { length: 1.75, mass: 5, bendingStiffness: 3080, sampleRate: 1666 } as const;
 
 // 35 elements put a node every 5 cm.
@@ -85,7 +89,13 @@ export interface BladeMode {
   readonly shape: Readonly<Record<BladeSensor | 'force', number>>;
 }
 
-/** The first eight modes of the nominal blade: the truth that recordings scatter around. */
+/**
+ * The first eight modes of the nominal blade: the truth that recordings scatter around. Defaults:
+ * healthy, at 20 °C.
+ * @throws `INVALID_ARGUMENT` for an unknown state, or a temperature outside -40 to 70 °C.
+ * @example
+ * const hertz = bladeModes({ state: { cracks: [0.08] } }).map(({ frequency }) => frequency);
+ */
 export function bladeModes(
   options: { readonly state?: BladeState | BladeDamage; readonly temperature?: number } = {},
 ): BladeMode[] {

@@ -1,6 +1,10 @@
 import { checkChoice, checkNumber, checkPositive } from '@shm/core';
 
-/** A square, unidirectional carbon-epoxy plate at 30 °C, in SI units. The fibres lie along x. */
+/**
+ * A square, unidirectional carbon-epoxy plate at 30 °C, in SI units. The fibres lie along x.
+ * @example
+ * const seconds = PLATE.pathLength / plateVelocity('S0', { frequency: PLATE.burst.frequency });
+ */
 export const PLATE = {
   side: 0.5,
   thickness: 0.002,
@@ -53,7 +57,12 @@ export function checkPlateTemperature(temperature: number): number {
   return checkNumber('temperature', temperature, -20, 80);
 }
 
-/** A mode's phase velocity in m/s. `frequency` is in Hz, up to 1 MHz, and `angle` in radians from the fibres. */
+/**
+ * A mode's phase velocity in m/s. `frequency` is in Hz, up to 1 MHz, and `angle` in radians from
+ * the fibres. `temperature` is in °C, from -20 to 80. Defaults: along the fibres, at 30 °C.
+ * @example
+ * const across = plateVelocity('A0', { frequency: 250e3, angle: Math.PI / 2, temperature: 60 });
+ */
 export function plateVelocity(
   mode: PlateMode,
   options: { readonly frequency: number; readonly angle?: number; readonly temperature?: number },

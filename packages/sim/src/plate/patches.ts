@@ -37,10 +37,20 @@ const PATCHES = {
 /** Healthy, or one of 11 growing patches between the actuator and PZT2. */
 export type PlateState = keyof typeof PATCHES;
 
-/** The 12 states, in order of severity. */
+/**
+ * The 12 states, in order of severity.
+ * @example
+ * const { records, labels } = simulatePlate({ states: PLATE_STATES.slice(0, 3), recordings: 2 });
+ */
 export const PLATE_STATES = Object.keys(PATCHES) as readonly PlateState[];
 
-/** The paper's 7 temperatures, in °C. */
+/**
+ * The paper's 7 temperatures, in °C.
+ * @example
+ * const baselines = PLATE_TEMPERATURES.map((temperature) =>
+ *   simulatePlate({ temperature, states: ['healthy'], recordings: 1 }),
+ * );
+ */
 export const PLATE_TEMPERATURES: readonly number[] = [0, 10, 20, 30, 40, 50, 60];
 
 export function patchOf(state: PlateState): Patch {

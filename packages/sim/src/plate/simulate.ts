@@ -88,9 +88,12 @@ function respond(
 
 /**
  * Simulates guided-wave records of the plate, state by state: 3 sensors, 1000 samples at 5 MHz. A
- * record depends only on the seed, its state, temperature and number.
+ * record depends only on the seed, its state, temperature and number. Samples are float32, in
+ * volts.
+ * @throws `INVALID_ARGUMENT` for an option out of range, and `LIMIT_EXCEEDED` above 2^31 samples.
  * @example
- * const { records, labels } = simulatePlate({ temperature: 60, seed: 1 });
+ * const { records, labels } = simulatePlate({ temperature: 60, recordings: 2, seed: 1 });
+ * records.data.shape; // [24, 3, 1000]
  */
 export function simulatePlate<State extends PlateState = PlateState>(
   options: PlateOptions<State> = {},

@@ -62,10 +62,12 @@ function colouredNoise(size: number, level: number, colour: number, random: Rand
 }
 
 /**
- * Simulates the blade in service. A record depends only on the seed, its time and state, so a long life can be made in pieces.
- *
+ * Simulates the blade in service. A record depends only on the seed, its time and state, so a long
+ * life can be made in pieces. Samples are float32, in m/s². Some records are lost, and some signals
+ * end in NaN.
+ * @throws `INVALID_ARGUMENT` for an option out of range, and `LIMIT_EXCEEDED` above 2^31 samples.
  * @example
- * const { records } = simulateSeasons({ days: 30, state: (day) => ({ cracks: [0.002 * day] }) });
+ * const { records } = simulateSeasons({ days: 5, state: (day) => ({ cracks: [0.002 * day] }) });
  */
 export function simulateSeasons(options: SeasonsOptions = {}): Seasons {
   const firstDay = checkInteger('firstDay', options.firstDay ?? 0, 0, 1e5);

@@ -150,9 +150,11 @@ function record(
 
 /**
  * Simulates recordings of the tower, state by state. A recording depends only on the seed, its
- * twin, state and number.
+ * twin, state and number. Samples are float32, in m/s² or m.
+ * @throws `INVALID_ARGUMENT` for an option out of range, and `LIMIT_EXCEEDED` above 2^31 samples.
  * @example
- * const { records, damage } = simulateTower({ twin: 'ideal', states: [[], ['P2'], ['P2', 'P4']] });
+ * const { records, labels } = simulateTower({ states: [[], ['P2', 'P4']], recordings: 1 });
+ * labels; // ['healthy', 'P2+P4']
  */
 export function simulateTower(options: TowerOptions = {}): TowerRecords {
   const settings: Settings = {

@@ -10,7 +10,11 @@ export type TowerState = readonly TowerJoint[];
 /** The finite-element model as drawn, or the tower as built. */
 export type TowerTwin = 'ideal' | 'measured';
 
-/** The four-storey acrylic frame, in SI units. Each storey has four columns, and a plate on top. */
+/**
+ * The four-storey acrylic frame, in SI units. Each storey has four columns, and a plate on top.
+ * @example
+ * const { records } = simulateTower({ states: [[]], length: 60 * TOWER.sampleRate });
+ */
 export const TOWER = {
   sampleRate: 30,
   length: 300,
@@ -25,7 +29,11 @@ export const TOWER = {
 
 const JOINTS: TowerState = ['base', ...TOWER.sensors];
 
-/** Healthy, then each of the five joints loose by itself. */
+/**
+ * Healthy, then each of the five joints loose by itself.
+ * @example
+ * const firstMode = TOWER_STATES.map((state) => towerModes({ state })[0].frequency);
+ */
 export const TOWER_STATES: readonly TowerState[] = [[], ...JOINTS.map((joint) => [joint])];
 
 /** The share of its fixity that a loose joint keeps, on average. */
@@ -138,7 +146,11 @@ export function storeyOf(joint: TowerJoint): number {
   return Math.max(JOINTS.indexOf(joint) - 1, 0);
 }
 
-/** The four modes of the nominal tower, lowest first. Defaults: the ideal twin, healthy. */
+/**
+ * The four modes of the nominal tower, lowest first. Defaults: the ideal twin, healthy.
+ * @example
+ * const [{ frequency, damping, shape }] = towerModes({ twin: 'measured', state: ['base'] });
+ */
 export function towerModes(
   options: { readonly twin?: TowerTwin; readonly state?: TowerState } = {},
 ): TowerMode[] {
