@@ -195,9 +195,9 @@ importers:
       '@shm/sim':
         specifier: workspace:^
         version: link:../../packages/sim
-      commander:
-        specifier: ^14.0.0
-        version: 14.0.3
+      example-common:
+        specifier: workspace:^
+        version: link:../common
 
   examples/browser:
     dependencies:
@@ -225,6 +225,9 @@ importers:
       comlink:
         specifier: ^4.4.2
         version: 4.4.2
+      example-common:
+        specifier: workspace:^
+        version: link:../common
     devDependencies:
       playwright-core:
         specifier: ^1.64.1
@@ -232,6 +235,18 @@ importers:
       vite:
         specifier: ^8.4.6
         version: 8.4.6(@types/node@20.19.43)(esbuild@0.27.7)(yaml@2.9.1)
+
+  examples/common:
+    dependencies:
+      '@shm/core':
+        specifier: workspace:^
+        version: link:../../packages/core
+      '@shm/monitor':
+        specifier: workspace:^
+        version: link:../../packages/monitor
+      commander:
+        specifier: ^14.0.0
+        version: 14.0.3
 
   examples/diagnose:
     dependencies:
@@ -256,6 +271,9 @@ importers:
       commander:
         specifier: ^14.0.0
         version: 14.0.3
+      example-common:
+        specifier: workspace:^
+        version: link:../common
 
   examples/digital-twin:
     dependencies:
@@ -280,6 +298,9 @@ importers:
       commander:
         specifier: ^14.0.0
         version: 14.0.3
+      example-common:
+        specifier: workspace:^
+        version: link:../common
 
   examples/environment:
     dependencies:
@@ -298,9 +319,9 @@ importers:
       '@shm/sim':
         specifier: workspace:^
         version: link:../../packages/sim
-      commander:
-        specifier: ^14.0.0
-        version: 14.0.3
+      example-common:
+        specifier: workspace:^
+        version: link:../common
 
   examples/impact:
     dependencies:
@@ -328,6 +349,9 @@ importers:
       commander:
         specifier: ^14.0.0
         version: 14.0.3
+      example-common:
+        specifier: workspace:^
+        version: link:../common
 
   examples/long-term:
     dependencies:
@@ -349,6 +373,9 @@ importers:
       commander:
         specifier: ^14.0.0
         version: 14.0.3
+      example-common:
+        specifier: workspace:^
+        version: link:../common
 
   packages/adapt:
     dependencies:

@@ -21,7 +21,8 @@ const isNodeOnly = (path) => /^node(\.ts$|\.js$|\/)/.test(path.replaceAll(sep, '
 export function importFault(manifest, file, specifier) {
   const isLibrary = !manifest.private;
   if (isLibrary && !(manifest.name in LAYERS)) return `${manifest.name} has no layer`;
-  const portable = isLibrary && !isNodeOnly(file);
+  // A private package with entries is shared by applications, the page among them.
+  const portable = (isLibrary || 'exports' in manifest) && !isNodeOnly(file);
   const nodeFault = portable ? 'Node-only code belongs behind the /node entry' : undefined;
 
   if (specifier.startsWith('.')) {

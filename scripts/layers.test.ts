@@ -27,3 +27,9 @@ test('lower layers, and Node modules behind /node, are allowed', () => {
   expect(importFault(dsp, 'a/b.ts', '../c.js')).toBeUndefined();
   expect(importFault(dsp, 'node.ts', 'node:fs')).toBeUndefined();
 });
+
+test('an application may use Node anywhere, but the code that applications share may not', () => {
+  const application = { name: 'example', private: true };
+  expect(importFault(application, 'main.ts', 'node:fs')).toBeUndefined();
+  expect(importFault({ ...application, exports: {} }, 'index.ts', 'node:fs')).toMatch(/Node-only/);
+});

@@ -25,14 +25,23 @@ if (!installed.fresh) {
   installed.write();
 }
 
+const sourcesOf = (folder) => sourceFiles(folder, /\.(ts|css)$/);
+const libraries = folders.filter((folder) => readManifest(folder).exports);
+
+/** A page bundles the libraries, so it goes stale with them. The rest import them as they run. */
+function inputsOf(folder) {
+  const page = ['index.html', 'vite.config.ts'].map((name) => join(folder, name));
+  return [
+    ...inRoot('pnpm-lock.yaml', 'tsup.config.ts', 'tsconfig.base.json'),
+    ...sourcesOf(folder),
+    ...(page.every(existsSync) ? [...page, ...libraries.flatMap(sourcesOf)] : []),
+  ];
+}
+
 const stale = folders
   .map((folder) => ({
     name: readManifest(folder).name,
-    ...stamp(join(folder, 'dist', '.built'), [
-      ...inRoot('pnpm-lock.yaml', 'tsup.config.ts', 'tsconfig.base.json'),
-      ...sourceFiles(folder, /\.(ts|css)$/),
-      ...['index.html', 'vite.config.ts'].map((name) => join(folder, name)).filter(existsSync),
-    ]),
+    ...stamp(join(folder, 'dist', '.built'), inputsOf(folder)),
   }))
   .filter(({ fresh }) => !fresh);
 if (stale.length > 0) {

@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import { type Adapter, sourceOnly } from '@shm/adapt';
-import { pick, type Records, range, splitByRecording } from '@shm/core';
+import type { Records } from '@shm/core';
 import {
   describeComparison,
   percent,
@@ -11,9 +11,10 @@ import {
 import { writeAtomically } from '@shm/io/node';
 import { fitMonitors, type Monitor } from '@shm/monitor';
 import { saveMonitor } from '@shm/monitor/node';
-import { examine, type Labelled, sampleTraining, subset } from './diagnostics.js';
+import { holdOut, type Labelled } from 'example-common';
+import { showProgress } from 'example-common/node';
+import { examine, sampleTraining } from './diagnostics.js';
 import { exemplarsPath, saveExemplars } from './exemplars.js';
-import { showProgress } from './progress.js';
 
 /** What to fit, and how to describe it. */
 export interface Job {
@@ -30,23 +31,6 @@ export interface OutputOptions {
   readonly seed: number;
   readonly out: string;
   readonly json?: boolean;
-}
-
-/** Holds out 40% of the labelled recordings for scoring. Without any, every record is judged. */
-function holdOut(data: Labelled, seed: number): { fitted: Labelled; judged: Labelled } {
-  const known = range(data.labels.length).filter((row) => data.labels[row] !== null);
-  const labelled = subset(data, known);
-  const { train, test } = splitByRecording(labelled.records, {
-    labels: labelled.labels as string[],
-    testFraction: 0.4,
-    seed,
-  });
-  if (test.length === 0) return { fitted: data, judged: data };
-  const unknown = range(data.labels.length).filter((row) => data.labels[row] === null);
-  return {
-    fitted: subset(data, [...pick(known, train), ...unknown]),
-    judged: subset(labelled, test),
-  };
 }
 
 /** Fits the job's methods beside source only, and writes the model, the report and the result. */
@@ -72,11 +56,7 @@ export async function analyse(job: Job, { seed, out, json }: OutputOptions): Pro
   const [model] = source === job.source ? monitors : await fitOn(job.source, adapters.slice(0, 1));
 
   const training = sampleTraining(monitors[0], source, target ? fitted.records : healthy?.records);
-  const { comparison, reasons } = examine(
-    monitors,
-    training,
-    fitted === job.source ? { ...judged, labels: judged.labels.map(() => null) } : judged,
-  );
+  const { comparison, reasons } = examine(monitors, training, judged);
   const { length, channelCount, sampleRate } = model.layout;
   const facts = {
     ...job.facts,

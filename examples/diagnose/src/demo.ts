@@ -1,9 +1,9 @@
 import { classwiseAlignment, spada } from '@shm/adapt';
 import { pick, windowRecords } from '@shm/core';
 import { simulateBlade } from '@shm/sim';
+import type { Labelled } from 'example-common';
+import { showProgress } from 'example-common/node';
 import { analyse, type OutputOptions } from './analysis.js';
-import type { Labelled } from './diagnostics.js';
-import { showProgress } from './progress.js';
 
 const WINDOW = 32_768;
 

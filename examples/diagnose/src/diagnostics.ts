@@ -1,4 +1,4 @@
-import { type Matrix, pick, type Records, rowOf, selectRecords } from '@shm/core';
+import { type Matrix, type Records, rowOf, selectRecords } from '@shm/core';
 import {
   type Comparison,
   describeExplanation,
@@ -11,17 +11,8 @@ import {
   topFeaturesPlot,
 } from '@shm/interpret';
 import type { FeatureExtractor, Monitor } from '@shm/monitor';
-import { showProgress } from './progress.js';
-
-/** Windows, with the label of each where it is known. */
-export interface Labelled {
-  readonly records: Records;
-  readonly labels: readonly (string | null)[];
-}
-
-export function subset({ records, labels }: Labelled, rows: readonly number[]): Labelled {
-  return { records: selectRecords(records, rows), labels: pick(labels, rows) };
-}
+import { type Labelled, subset } from 'example-common';
+import { showProgress } from 'example-common/node';
 
 const [SAMPLED_PER_CLASS, FRESH_PER_CLASS] = [8, 4];
 

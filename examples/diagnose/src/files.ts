@@ -2,21 +2,13 @@ import { type Records, range, selectChannels } from '@shm/core';
 import type { RecordsReadOptions } from '@shm/io';
 import { readRecords } from '@shm/io/node';
 
-/** The command-line options for reading recordings. */
-export interface FileOptions extends Omit<RecordsReadOptions, 'channels'> {
-  readonly channels?: readonly string[];
-}
-
 /** Reads a recording. If it has the `expected` channels by name, they are taken in that order. */
 export async function readRecording(
   path: string,
-  options: FileOptions,
+  options: RecordsReadOptions,
   expected?: readonly string[],
 ): Promise<Records> {
-  const channels = options.channels?.map((channel) =>
-    /^\d+$/.test(channel) ? Number(channel) : channel,
-  );
-  const records = await readRecords(path, { ...options, channels });
+  const records = await readRecords(path, options);
   const names = records.channels?.map((name) => name.toLowerCase()) ?? [];
   const order = expected?.map((name) => names.indexOf(name.toLowerCase()));
   const isUsable = order && !order.includes(-1) && new Set(order).size === order.length;

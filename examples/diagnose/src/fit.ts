@@ -7,21 +7,21 @@ import {
   type Records,
   range,
   ShmError,
-  selectRecords,
   sum,
   windowLengthFor,
   windowRecords,
 } from '@shm/core';
-import { alwaysFlat, findFaults } from '@shm/monitor';
+import type { RecordsReadOptions } from '@shm/io';
+import { alwaysFlat } from '@shm/monitor';
+import { type Labelled, withoutFaults } from 'example-common';
+import { showProgress } from 'example-common/node';
 import { analyse, type OutputOptions } from './analysis.js';
-import type { Labelled } from './diagnostics.js';
-import { type FileOptions, readRecording } from './files.js';
-import { showProgress } from './progress.js';
+import { readRecording } from './files.js';
 import { chooseConditions, type Entry, findName, readSheet } from './sheet.js';
 
 const METHODS = { auto: classwiseAlignment, spada, dann, nca, 'source-only': sourceOnly };
 
-interface FitOptions extends FileOptions, OutputOptions {
+interface FitOptions extends RecordsReadOptions, OutputOptions {
   readonly source?: string;
   readonly target?: string;
   readonly healthy?: string;
@@ -56,21 +56,15 @@ function cutWindows(
       { length },
     );
   });
-  const flat = all
+  const unused = all
     .map(alwaysFlat)
     .reduce((shared, channels) => shared.filter((channel) => channels.includes(channel)));
   const windows = all.map((cut, i) => {
     checkLayout(entries[i].path, cut, layoutOf(all[0]), entries[0].path);
-    const faults = findFaults(cut, flat);
-    const usable = range(cut.data.shape[0]).filter(
-      (row) => !faults.some(({ record }) => record === row),
-    );
-    if (usable.length > 0) return selectRecords(cut, usable);
-    const cause = faults[0].kind === 'gap' ? 'has a gap' : 'is flat';
-    throw new ShmError(
-      'NOT_ENOUGH_DATA',
-      `${entries[i].path} has no usable window: channel ${faults[0].channel} ${cause}; remove line ${entries[i].line} or choose others with channels`,
-    );
+    return withoutFaults(entries[i].path, cut, {
+      unused,
+      advice: `remove line ${entries[i].line} or choose others with --channels`,
+    });
   });
   const total = (sets: readonly Records[]): number => sum(sets.map(({ data }) => data.shape[0]));
   return { windows, dropped: total(all) - total(windows) };

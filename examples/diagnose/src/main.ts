@@ -1,37 +1,11 @@
-import { ShmError } from '@shm/core';
-import { Command, InvalidArgumentError, Option } from 'commander';
-import { explain } from './errors.js';
+import { Option } from 'commander';
+import { createProgram, run, seedOption, wholeFrom, withFileOptions } from 'example-common/node';
 
-function positive(text: string): number {
-  if (Number(text) > 0) return Number(text);
-  throw new InvalidArgumentError('It must be a number above 0.');
-}
-
-function whole(text: string): number {
-  if (/^\d+$/.test(text)) return Number(text);
-  throw new InvalidArgumentError('It must be a whole number.');
-}
-
-const list = (text: string): string[] => text.split(',').map((item) => item.trim());
-
-function withFileOptions(command: Command): Command {
-  return command
-    .option('--sample-rate <Hz>', 'for files that state none', positive)
-    .option('--channels <list>', 'the channels to use, by name or by index from 0', list)
-    .option('--variable <name>', 'the array to read from npz and MAT files (default: the largest)')
-    .option('--axes <list>', 'what the axes of that array are, such as record,sample', list)
-    .option('--delimiter <character>', 'the separator of text files, if it is ambiguous')
-    .addOption(
-      new Option('--decimal <mark>', 'their decimal mark, if it is ambiguous').choices(['.', ',']),
-    )
-    .option('--json', 'print the result as JSON');
-}
-
-const program = new Command('diagnose')
-  .description(
-    'Decide the damage state of a structure from sensor files, across a change of condition.',
-  )
-  .showHelpAfterError('(add --help for the options)');
+const program = createProgram(
+  'diagnose',
+  'Decide the damage state of a structure from sensor files, across a change of condition.',
+);
+const JSON_FLAG = ['--json', 'print the result as JSON'] as const;
 
 // Each command loads its own code, so that --help answers at once.
 withFileOptions(
@@ -55,9 +29,9 @@ withFileOptions(
     .option(
       '--window <samples>',
       'cut recordings into windows of this length (default: from their length)',
-      whole,
+      wholeFrom(1),
     )
-    .option('--seed <number>', 'for splits and training', whole, 0)
+    .addOption(seedOption('for splits and training'))
     .option('--out <folder>', 'where to write', 'out')
     .addHelpText(
       'after',
@@ -72,7 +46,9 @@ The sheet lists one recording a row, with paths relative to the sheet:
 Labels in the new condition are optional. They score the model on held-out recordings, and reach
 the fit only through --healthy.`,
     ),
-).action(async (sheet, options) => (await import('./fit.js')).fit(sheet, options));
+)
+  .option(...JSON_FLAG)
+  .action(async (sheet, options) => (await import('./fit.js')).fit(sheet, options));
 
 withFileOptions(
   program
@@ -82,23 +58,18 @@ withFileOptions(
     )
     .argument('<files...>', 'recordings from the same sensors')
     .option('--model <file>', 'a model that fit wrote', 'out/model.shm'),
-).action(async (files, options) => (await import('./predict.js')).predict(files, options));
+)
+  .option(...JSON_FLAG)
+  .action(async (files, options, command) =>
+    (await import('./predict.js')).predict(files, options, command),
+  );
 
 program
   .command('demo')
   .description('run fit on a simulated wind turbine blade, from 20 °C to -15 °C')
-  .option('--seed <number>', 'for the simulation and training', whole, 0)
+  .addOption(seedOption('for the simulation and training'))
   .option('--out <folder>', 'where to write', 'out')
-  .option('--json', 'print the result as JSON')
+  .option(...JSON_FLAG)
   .action(async (options) => (await import('./demo.js')).demo(options));
 
-try {
-  await program.parseAsync();
-} catch (error) {
-  if (!(error instanceof ShmError)) throw error;
-  const message = explain(error);
-  console.error(`${process.stderr.isTTY ? '\r\x1b[K' : ''}error: ${message}`);
-  if (process.argv.includes('--json'))
-    console.log(JSON.stringify({ error: { code: error.code, message } }));
-  process.exitCode = 1;
-}
+await run(program);

@@ -1,7 +1,5 @@
 import {
-  argmax,
   checkLayout,
-  groupBy,
   type Label,
   quantile,
   type Records,
@@ -10,14 +8,16 @@ import {
   windowRecords,
 } from '@shm/core';
 import { type Exemplars, type Explanation, explainDecision } from '@shm/interpret';
+import type { RecordsReadOptions } from '@shm/io';
 import type { Monitor } from '@shm/monitor';
 import { loadMonitor } from '@shm/monitor/node';
-import { explain } from './errors.js';
+import type { Command } from 'commander';
+import { vote } from 'example-common';
+import { attempt, explain, showProgress } from 'example-common/node';
 import { loadExemplars } from './exemplars.js';
-import { type FileOptions, readRecording } from './files.js';
-import { showProgress } from './progress.js';
+import { readRecording } from './files.js';
 
-interface PredictOptions extends FileOptions {
+interface PredictOptions extends RecordsReadOptions {
   readonly model: string;
   readonly json?: boolean;
 }
@@ -58,23 +58,14 @@ async function decideFile(
   const cut = records.data.shape[2] < layout.length ? records : windowRecords(records, layout);
   checkLayout(file, cut, layout, 'the model');
   const { labels, probabilities, novelty, faults } = monitor.predict(cut);
-  const usable = labels.filter((label) => label !== null);
-  if (usable.length === 0) {
-    throw new ShmError(
-      'NOT_ENOUGH_DATA',
-      `${file} has no usable window: channel ${faults[0].channel} ${faults[0].kind === 'gap' ? 'has a gap' : 'is flat'}`,
-    );
-  }
-  const votes = [...groupBy(usable, (label) => label).values()];
-  const winners = votes[argmax(votes.map(({ length }) => length))];
+  const { label, votes, usable } = vote(file, { labels, faults });
   return {
     file,
-    label: winners[0],
-    agreement: winners.length / usable.length,
+    label,
+    agreement: votes / usable,
     novelty: quantile(novelty.filter(Number.isFinite), 0.5),
     explanation:
-      exemplars &&
-      explainWindow(monitor, exemplars, selectRecords(cut, [labels.indexOf(winners[0])])),
+      exemplars && explainWindow(monitor, exemplars, selectRecords(cut, [labels.indexOf(label)])),
     windows: labels.map((label, i) => ({
       label,
       probabilities: Object.fromEntries(classes.map((name, k) => [name, probabilities[i][k]])),
@@ -97,27 +88,28 @@ function describe({
 }
 
 /** Decides every file that it can; one that it cannot sets the exit code. */
-export async function predict(files: readonly string[], options: PredictOptions): Promise<void> {
+export async function predict(
+  files: readonly string[],
+  options: PredictOptions,
+  command: Command,
+): Promise<void> {
   const monitor = await loadMonitor(options.model);
   const exemplars = await loadExemplars(monitor, options.model);
   const decisions: Decision[] = [];
   for (const file of files) {
-    const decision = await decideFile(monitor, exemplars, file, options).catch(
-      (error): Decision => {
-        if (!(error instanceof ShmError)) throw error;
-        process.exitCode = 1;
-        return { file, label: null, error: explain(error) };
-      },
+    const outcome = await attempt(() => decideFile(monitor, exemplars, file, options));
+    decisions.push(
+      outcome instanceof ShmError
+        ? { file, label: null, error: explain(outcome, command) }
+        : outcome,
     );
-    showProgress({ stage: 'deciding', done: decisions.push(decision), total: files.length });
+    showProgress({ stage: 'deciding', done: decisions.length, total: files.length });
   }
-  for (const { error } of decisions) if (error) console.error(`error: ${error}`);
-  console.log(
-    options.json
-      ? JSON.stringify(decisions, null, 2)
-      : decisions
-          .filter(({ error }) => !error)
-          .map(describe)
-          .join('\n'),
-  );
+  for (const decision of decisions) {
+    if (decision.error) {
+      console.error(`error: ${decision.error}`);
+      process.exitCode = 1;
+    } else if (!options.json) console.log(describe(decision));
+  }
+  if (options.json) console.log(JSON.stringify(decisions, null, 2));
 }

@@ -1,7 +1,7 @@
-import { dirname, resolve } from 'node:path';
-import { groupBy, ShmError } from '@shm/core';
+import { groupBy } from '@shm/core';
 import { parseSheet } from '@shm/io';
 import { parseFile } from '@shm/io/node';
+import { firstSpelling, invalid, listedPath } from 'example-common/node';
 
 /** A recording that the sheet lists. */
 export interface Entry {
@@ -17,8 +17,6 @@ const COLUMNS = {
   condition: { aliases: ['domain'], optional: true },
 };
 const NO_LABEL = /^(|\?|-|#?n\/?a|null|nan|unknown|unlabell?ed)$/i;
-
-const invalid = (message: string): ShmError => new ShmError('INVALID_ARGUMENT', message);
 
 /** `Healthy` and `healthy ` are one name, and so are `20` and `20,0`. */
 function keyOf(name: string): string {
@@ -37,19 +35,17 @@ export function findName(option: string, name: string, names: readonly (string |
 export function readSheet(sheet: string): Promise<Entry[]> {
   return parseFile(sheet, (bytes) => {
     const rows = parseSheet(bytes, COLUMNS);
-    const firstSpelling = (column: 'label' | 'condition'): ((name: string) => string) => {
-      const spellings = groupBy(
+    const [labelOf, conditionOf] = (['label', 'condition'] as const).map((column) =>
+      firstSpelling(
         rows.map(({ cells }) => cells[column]),
         keyOf,
-      );
-      return (name) => spellings.get(keyOf(name))?.[0] ?? name;
-    };
-    const [labelOf, conditionOf] = [firstSpelling('label'), firstSpelling('condition')];
+      ),
+    );
     const hasConditions = rows.some(({ cells }) => cells.condition);
     const entries = rows.map(({ line, cells }) => {
       if (!cells.file) throw invalid(`line ${line} names no file`);
       if (hasConditions && !cells.condition) throw invalid(`line ${line} has no condition`);
-      const path = resolve(dirname(sheet), cells.file.replaceAll('\\', '/'));
+      const path = listedPath(sheet, cells.file);
       return {
         line,
         path,

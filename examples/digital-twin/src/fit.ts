@@ -1,18 +1,18 @@
 import { basename } from 'node:path';
 import {
   checkLayout,
-  checkPositive,
   concatRecords,
   layoutOf,
   type Records,
   range,
   ShmError,
-  selectRecords,
   windowRecords,
 } from '@shm/core';
 import { createHybridDatabase, type DamageRecords, type Domain } from '@shm/generative';
 import { percent } from '@shm/interpret';
-import { findFaults, scoreDetections } from '@shm/monitor';
+import type { RecordsReadOptions } from '@shm/io';
+import { scoreDetections } from '@shm/monitor';
+import { withoutFaults } from 'example-common';
 import { type Entry, readRecording, readSheet } from './sheet.js';
 import {
   channelNames,
@@ -23,9 +23,8 @@ import {
   writeResults,
 } from './training.js';
 
-interface FitOptions extends OutputOptions {
+interface FitOptions extends OutputOptions, RecordsReadOptions {
   readonly window?: number;
-  readonly sampleRate?: number;
 }
 
 type File = Entry & { readonly records: Records };
@@ -33,7 +32,7 @@ type File = Entry & { readonly records: Records };
 const PAPER_SAMPLES = 300;
 
 /** The windows of one file, less those with a gap or a dead channel. */
-function usableWindows({ path, records }: File, seconds: number): Records {
+function usableWindows({ line, path, records }: File, seconds: number): Records {
   const [count, , samples] = records.data.shape;
   const length = Math.round(seconds * records.sampleRate);
   if (samples < length)
@@ -42,11 +41,7 @@ function usableWindows({ path, records }: File, seconds: number): Records {
     { ...records, recording: range(count).map((record) => `${path} ${record}`) },
     { length },
   );
-  const faulty = new Set(findFaults(windows).map(({ record }) => record));
-  const usable = range(windows.parent.length).filter((row) => !faulty.has(row));
-  if (usable.length === 0)
-    throw new ShmError('NOT_ENOUGH_DATA', `every window of ${path} has a gap or a dead channel`);
-  return selectRecords(windows, usable);
+  return withoutFaults(path, windows, { advice: `remove line ${line}` });
 }
 
 function damagedChannels({ line, path, damage, records }: File): number[] {
@@ -76,24 +71,22 @@ function gather(all: readonly File[], domain: Domain, seconds: number): DamageRe
 
 export async function fit(
   sheet: string,
-  { window, sampleRate, seed, out }: FitOptions,
+  { window, seed, out, ...reading }: FitOptions,
 ): Promise<void> {
   const files: File[] = [];
   for (const entry of await readSheet(sheet))
-    files.push({ ...entry, records: await readRecording(entry.path, sampleRate) });
+    files.push({ ...entry, records: await readRecording(entry.path, reading) });
   for (const domain of ['simulated', 'measured']) {
     if (!files.some((file) => file.domain === domain && file.damage.length === 0))
       throw new ShmError('NOT_ENOUGH_DATA', `${sheet} lists no healthy ${domain} file`);
   }
   const lowestRate = Math.min(...files.map(({ records }) => records.sampleRate));
-  const seconds = checkPositive(
-    '--window',
+  const seconds =
     window ??
-      Math.min(
-        PAPER_SAMPLES / lowestRate,
-        ...files.map(({ records }) => records.data.shape[2] / records.sampleRate),
-      ),
-  );
+    Math.min(
+      PAPER_SAMPLES / lowestRate,
+      ...files.map(({ records }) => records.data.shape[2] / records.sampleRate),
+    );
   const database = createHybridDatabase({
     simulated: gather(files, 'simulated', seconds),
     measured: gather(files, 'measured', seconds),

@@ -1,17 +1,15 @@
-import { ShmError } from '@shm/core';
-import { Command } from 'commander';
+import type { Command } from 'commander';
+import { createProgram, positive, run, seedOption, withFileOptions } from 'example-common/node';
 
-const program = new Command('digital-twin')
-  .description(
-    'Train a damage detector for each sensor from a finite-element model and a few measurements, and run it live.',
-  )
-  .showHelpAfterError('(add --help for the options)');
+const program = createProgram(
+  'digital-twin',
+  'Train a damage detector for each sensor from a finite-element model and a few measurements, and run it live.',
+);
 
 const withOutput = (command: Command): Command =>
   command
-    .option('--seed <number>', 'for splits and training', Number, 0)
+    .addOption(seedOption('for splits and training'))
     .option('--out <folder>', 'where to write detectors.shm and report.html', 'out/digital-twin');
-const RATE = ['--sample-rate <Hz>', 'for files that state none'] as const;
 
 withOutput(
   program
@@ -20,17 +18,15 @@ withOutput(
 ).action(async (options) => (await import('./demo.js')).demo(options));
 
 withOutput(
-  program
-    .command('fit')
+  withFileOptions(program.command('fit'))
     .description('train on the files that a sheet lists')
     .argument('<sheet>', 'a CSV file with the columns file, origin and damage'),
 )
   .option(
     '--window <seconds>',
     'the duration of one decision (default: the shortest file, or 300 samples at the lowest rate)',
-    Number,
+    positive,
   )
-  .option(...RATE, Number)
   .addHelpText(
     'after',
     `
@@ -44,18 +40,10 @@ Every channel needs damage in at least one file, and each origin a healthy file.
   )
   .action(async (sheet, options) => (await import('./fit.js')).fit(sheet, options));
 
-program
-  .command('play')
+withFileOptions(program.command('play'))
   .description('stream a recording through saved detectors, and print each alarm and sensor fault')
   .argument('<file>', 'a recording from the same sensors')
   .option('--model <file>', 'detectors that demo or fit wrote', 'out/digital-twin/detectors.shm')
-  .option(...RATE, Number)
   .action(async (file, options) => (await import('./play.js')).play(file, options));
 
-try {
-  await program.parseAsync();
-} catch (error) {
-  if (!(error instanceof ShmError)) throw error;
-  console.error(`error: ${error.message.replace('give sampleRate', 'give --sample-rate')}`);
-  process.exitCode = 1;
-}
+await run(program);

@@ -1,4 +1,5 @@
 import { layoutOf, ShmError } from '@shm/core';
+import type { RecordsReadOptions } from '@shm/io';
 import { streamDecisions } from '@shm/monitor';
 import { loadChannelDetectors } from '@shm/monitor/node';
 import { readRecording } from './sheet.js';
@@ -6,10 +7,10 @@ import { channelNames } from './training.js';
 
 export async function play(
   file: string,
-  options: { readonly model: string; readonly sampleRate?: number },
+  options: RecordsReadOptions & { readonly model: string },
 ): Promise<void> {
   const detectors = await loadChannelDetectors(options.model);
-  const records = await readRecording(file, options.sampleRate);
+  const records = await readRecording(file, options);
   const names = channelNames(detectors.layout);
   // Detectors take any rate, units and channel order, so the stream keeps the file's.
   const length = Math.round(

@@ -1,8 +1,8 @@
-import { dirname, resolve } from 'node:path';
-import { type Records, ShmError } from '@shm/core';
+import type { Records, ShmError } from '@shm/core';
 import type { Domain } from '@shm/generative';
-import { parseSheet } from '@shm/io';
+import { parseSheet, type RecordsReadOptions } from '@shm/io';
 import { parseFile, readRecords } from '@shm/io/node';
+import { invalid, listedPath } from 'example-common/node';
 
 /** A recording that the sheet lists. */
 export interface Entry {
@@ -28,10 +28,9 @@ export function readSheet(sheet: string): Promise<Entry[]> {
   return parseFile(sheet, (bytes) => {
     const seen = new Set<string>();
     return parseSheet(bytes, COLUMNS).map(({ line, cells }) => {
-      const refuse = (problem: string): ShmError =>
-        new ShmError('INVALID_ARGUMENT', `line ${line} ${problem}`);
+      const refuse = (problem: string): ShmError => invalid(`line ${line} ${problem}`);
       const domain = DOMAINS.get(cells.origin.toLowerCase());
-      const path = resolve(dirname(sheet), cells.file.replaceAll('\\', '/'));
+      const path = listedPath(sheet, cells.file);
       if (!cells.file) throw refuse('names no file');
       if (seen.has(path)) throw refuse('lists a file again; remove it');
       if (!domain) throw refuse(`has the origin "${cells.origin}"; write simulated or measured`);
@@ -46,11 +45,14 @@ export function readSheet(sheet: string): Promise<Entry[]> {
 }
 
 /** Reads a file at its own rate, or at `sampleRate` if it states none: the two origins often differ. */
-export async function readRecording(path: string, sampleRate?: number): Promise<Records> {
+export async function readRecording(
+  path: string,
+  { sampleRate, ...options }: RecordsReadOptions,
+): Promise<Records> {
   try {
-    return await readRecords(path);
+    return await readRecords(path, options);
   } catch (error) {
     if (sampleRate === undefined || (error as ShmError).code !== 'AMBIGUOUS_FILE') throw error;
-    return readRecords(path, { sampleRate });
+    return readRecords(path, { ...options, sampleRate });
   }
 }

@@ -1,20 +1,11 @@
 import { join } from 'node:path';
-import { ShmError } from '@shm/core';
 import { renderReport } from '@shm/interpret';
 import { writeAtomically } from '@shm/io/node';
-import { program } from 'commander';
+import { createProgram, run, seedOption } from 'example-common/node';
 import { vibration } from './vibration.js';
 import { waves } from './waves.js';
 
-const { seed, out } = program
-  .name('environment')
-  .description('Report what temperature alone does to the simulated blade and plate.')
-  .option('--seed <number>', 'for the simulation', Number, 0)
-  .option('--out <folder>', 'where to write report.html', 'out/environment')
-  .parse()
-  .opts<{ seed: number; out: string }>();
-
-try {
+async function report({ seed, out }: { seed: number; out: string }): Promise<void> {
   const parts = [vibration(seed), waves(seed)];
   const verdict = parts.map(({ finding }) => finding).join(' ');
   const path = join(out, 'report.html');
@@ -28,7 +19,14 @@ try {
     }),
   );
   console.log(`${verdict}\nWrote ${path}`);
-} catch (error) {
-  if (!(error instanceof ShmError)) throw error;
-  program.error(`error: ${error.message}`);
 }
+
+await run(
+  createProgram(
+    'environment',
+    'Report what temperature alone does to the simulated blade and plate.',
+  )
+    .addOption(seedOption('for the simulation'))
+    .option('--out <folder>', 'where to write report.html', 'out/environment')
+    .action(report),
+);

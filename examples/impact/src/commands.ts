@@ -1,6 +1,6 @@
 import { checkLayout } from '@shm/core';
 import { renderReport } from '@shm/interpret';
-import { encodeTable } from '@shm/io';
+import { encodeTable, type RecordsReadOptions } from '@shm/io';
 import { readRecords, writeAtomically } from '@shm/io/node';
 import { fitImpactLocator, type Impact, pretrainImpacts } from '@shm/monitor';
 import {
@@ -47,20 +47,23 @@ export async function calibrate(sheet: string, options: FitOptions): Promise<voi
 
 export async function locate(
   files: readonly string[],
-  options: { readonly model: string; readonly sampleRate?: number; readonly report?: string },
+  options: RecordsReadOptions & { readonly model: string; readonly report?: string },
 ): Promise<void> {
   const locator = await loadImpactLocator(options.model);
   const impacts: Impact[] = [];
   const names: string[] = [];
   for (const file of files) {
-    const records = await readRecords(file, { sampleRate: options.sampleRate });
+    const records = await readRecords(file, options);
     checkLayout(
       file,
       records,
       { ...locator.state.sensing, length: records.data.shape[2] },
       'the locator',
     );
-    for (const impact of locator.locate(records)) names[impacts.push(impact) - 1] = file;
+    for (const impact of locator.locate(records)) {
+      impacts.push(impact);
+      names.push(file);
+    }
   }
   const { columns, rows } = impactTable(impacts);
   const table = { columns: ['file', ...columns], rows: rows.map((row, i) => [names[i], ...row]) };

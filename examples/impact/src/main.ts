@@ -1,12 +1,7 @@
-import { ShmError } from '@shm/core';
-import { type Command, InvalidArgumentError, program } from 'commander';
+import { type Command, Option } from 'commander';
+import { createProgram, run, seedOption, wholeFrom, withFileOptions } from 'example-common/node';
 
-function counting(least: number): (text: string) => number {
-  return (text) => {
-    if (/^\d+$/.test(text) && Number(text) >= least) return Number(text);
-    throw new InvalidArgumentError(`It must be a whole number of at least ${least}.`);
-  };
-}
+const program = createProgram('impact', 'Locate impacts on a new panel from one tap in each cell.');
 
 const SHEET_HELP = `
 The sheet lists a file of taps a row, with paths relative to the sheet, and x and y in mm:
@@ -16,39 +11,30 @@ The sheet lists a file of taps a row, with paths relative to the sheet, and x an
 With a cell, x and y are its centre and the tap may be anywhere in it; without, they are where the
 tap landed. The level is optional.`;
 
-const reading = (command: Command): Command =>
-  command.option('--sample-rate <Hz>', 'for files that state none', Number);
-
 const fitting = (name: string, description: string, out: string): Command =>
-  reading(program.command(name).description(description))
+  withFileOptions(program.command(name).description(description))
     .argument('<sheet>', 'a CSV file that lists the taps')
     .option(
       '--window <samples>',
       'cut every tap out of each file, at this length (default: one tap a record)',
-      counting(32),
+      wholeFrom(32),
     )
-    .option('--seed <number>', 'for training', counting(0), 0)
+    .addOption(seedOption('for training'))
     .option('--out <file>', 'where to write', out)
     .addHelpText('after', SHEET_HELP);
-
-program
-  .name('impact')
-  .description('Locate impacts on a new panel from one tap in each cell.')
-  .showHelpAfterError('(add --help for the options)');
 
 // Each command loads its own code, so that --help answers at once.
 program
   .command('demo', { isDefault: true })
   .description('pre-train, calibrate and locate on the simulated panels; writes report.html')
   .addOption(
-    program
-      .createOption('--scene <name>', 'the new panel')
+    new Option('--scene <name>', 'the new panel')
       .choices(['similar', 'different', 'composite'])
       .default('similar'),
   )
-  .option('--taps <count>', 'compare 1 to this many taps in each cell', counting(1), 3)
-  .option('--steps <count>', 'of every training run (default: each its own)', counting(1))
-  .option('--seed <number>', 'for the simulation and training', counting(0), 0)
+  .option('--taps <count>', 'compare 1 to this many taps in each cell', wholeFrom(1), 3)
+  .option('--steps <count>', 'of every training run (default: each its own)', wholeFrom(1))
+  .addOption(seedOption('for the simulation and training'))
   .option('--out <folder>', 'where to write', 'out/impact')
   .action(async (options) => (await import('./demo.js')).demo(options));
 
@@ -66,16 +52,12 @@ fitting(
   .option('--base <file>', 'what pretrain wrote')
   .action(async (sheet, options) => (await import('./commands.js')).calibrate(sheet, options));
 
-reading(program.command('locate').description('print the impacts in continuous records, as CSV'))
+withFileOptions(
+  program.command('locate').description('print the impacts in continuous records, as CSV'),
+)
   .argument('<files...>', 'records from the same sensors')
   .option('--model <file>', 'what calibrate or demo wrote', 'out/impact/locator.shm')
   .option('--report <file>', 'also write a page with a heat map of the panel')
   .action(async (files, options) => (await import('./commands.js')).locate(files, options));
 
-try {
-  await program.parseAsync();
-} catch (error) {
-  if (!(error instanceof ShmError)) throw error;
-  console.error(`error: ${error.message.replace('give sampleRate', 'give --sample-rate')}`);
-  process.exitCode = 1;
-}
+await run(program);

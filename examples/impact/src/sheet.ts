@@ -1,4 +1,3 @@
-import { dirname, resolve } from 'node:path';
 import {
   checkLayout,
   copySignal,
@@ -6,16 +5,15 @@ import {
   layoutOf,
   type Records,
   range,
-  ShmError,
   toRecords,
 } from '@shm/core';
 import { cutEvents } from '@shm/dsp';
-import { parseSheet } from '@shm/io';
+import { parseSheet, type RecordsReadOptions } from '@shm/io';
 import { parseFile, readRecords } from '@shm/io/node';
 import type { Cell, Hits } from '@shm/monitor';
+import { firstSpelling, invalid, listedPath } from 'example-common/node';
 
-export interface SheetOptions {
-  readonly sampleRate?: number;
+export interface SheetOptions extends RecordsReadOptions {
   readonly window?: number;
 }
 
@@ -31,8 +29,6 @@ const COLUMNS = {
   cell: { optional: true },
   level: { aliases: ['energy', 'energy level'], optional: true },
 };
-
-const invalid = (message: string): ShmError => new ShmError('INVALID_ARGUMENT', message);
 
 function millimetres(text: string, line: number, hasCommas: boolean): number {
   // 1,200 could be either of two numbers, and so could 1.200 beside decimal commas.
@@ -55,16 +51,16 @@ function readRows(sheet: string): Promise<Row[]> {
     }
     const hasCommas = rows.some(({ cells }) => (cells.x + cells.y).includes(','));
     // `Low` and `low` are one name, which keeps its first spelling.
-    const [labels, levels] = (['cell', 'level'] as const).map((column) =>
-      groupBy(
+    const [labelOf, levelOf] = (['cell', 'level'] as const).map((column) =>
+      firstSpelling(
         rows.map(({ cells }) => cells[column]),
         (name) => name.toLowerCase(),
       ),
     );
     return rows.map(({ line, cells }) => ({
-      path: resolve(dirname(sheet), cells.file.replaceAll('\\', '/')),
-      label: labels.get(cells.cell.toLowerCase())?.[0] ?? '',
-      level: levels.get(cells.level.toLowerCase())?.[0] ?? '',
+      path: listedPath(sheet, cells.file),
+      label: labelOf(cells.cell),
+      level: levelOf(cells.level),
       x: millimetres(cells.x, line, hasCommas),
       y: millimetres(cells.y, line, hasCommas),
     }));
@@ -99,12 +95,12 @@ function joinPadded(sets: readonly Records[]): Records {
 /** The taps that a sheet lists, and its cells if it names any. */
 export async function readTaps(
   sheet: string,
-  { sampleRate, window }: SheetOptions,
+  { window, ...reading }: SheetOptions,
 ): Promise<{ hits: Hits<string, string>; area?: Cell<string>[] }> {
   const rows = await readRows(sheet);
   const sets: Records[] = [];
   for (const { path } of rows) {
-    const records = await readRecords(path, { sampleRate });
+    const records = await readRecords(path, reading);
     checkLayout(
       path,
       records,

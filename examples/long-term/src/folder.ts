@@ -3,6 +3,7 @@ import { basename, join, resolve, sep } from 'node:path';
 import { type Records, ShmError } from '@shm/core';
 import { parseTimes } from '@shm/io';
 import { readRecords } from '@shm/io/node';
+import { attempt } from 'example-common/node';
 import type { Settings } from './settings.js';
 
 /** A file that the logger has finished. */
@@ -24,16 +25,6 @@ const STAMP =
   /(?<!\d)(?:(?:19|20)\d\d[-_.]?\d\d[-_.]?\d\d|\d\d[-_.]\d\d[-_.]\d{4})(?:[-T_ ]?\d\d[-:._h]?\d\d(?:[-:._m]?\d\d)?(?:Z|\+\d\d:?\d\d)?)(?!\d)/;
 /** Smaller times count from the start of the recording, not from 1970. */
 const EARLIEST = 3e8;
-
-/** The result of `work`, or the `ShmError` that it fails with. */
-export async function attempt<T>(work: () => T | Promise<T>): Promise<T | ShmError> {
-  try {
-    return await work();
-  } catch (error) {
-    if (error instanceof ShmError) return error;
-    throw error;
-  }
-}
 
 export async function readArrival(file: string, settings: Settings): Promise<Records> {
   const records = await readRecords(join(settings.folder, file), settings);

@@ -16,7 +16,8 @@ import {
   modalFeatures,
   stretchFeatures,
 } from '@shm/monitor';
-import { type Arrival, attempt, readArrival } from './folder.js';
+import { attempt } from 'example-common/node';
+import { type Arrival, readArrival } from './folder.js';
 import type { Settings } from './settings.js';
 
 const FEATURES = {

@@ -6,10 +6,10 @@ import {
   type Records,
   range,
   ShmError,
-  selectRecords,
   windowRecords,
 } from '@shm/core';
-import { alwaysFlat, findFaults } from '@shm/monitor';
+import { alwaysFlat } from '@shm/monitor';
+import { type Labelled, withoutFaults } from 'example-common';
 
 /** The labelled condition, or the new one. */
 export type Role = 'source' | 'target';
@@ -29,12 +29,6 @@ export interface Dataset {
   readonly recordings: readonly Recording[];
   /** Samples in a window. */
   readonly window: number;
-}
-
-/** Windows, each with the label of its recording. */
-export interface Labelled {
-  readonly records: Records;
-  readonly labels: readonly string[];
 }
 
 /** A recording's windows, if they suit `layout`. */
@@ -64,21 +58,11 @@ export function usableWindows({ recordings, window }: Dataset, role: Role): Labe
     windowsOf(recording, { ...layoutOf(first.records), length: window }, first.name),
   );
   const unused = alwaysFlat(concatRecords(parts));
-  const usable = parts.map((part, i) => {
-    const faults = findFaults(part, unused);
-    const faulty = new Set(faults.map(({ record }) => record));
-    if (faulty.size < part.data.shape[0])
-      return selectRecords(
-        part,
-        range(part.data.shape[0]).filter((row) => !faulty.has(row)),
-      );
-    throw new ShmError(
-      'NOT_ENOUGH_DATA',
-      `${own[i].name} has ${faults[0].kind === 'gap' ? 'a gap' : 'a dead sensor'} in every window; remove it`,
-    );
-  });
+  const usable = parts.map((part, i) =>
+    withoutFaults(own[i].name, part, { unused, advice: 'remove it' }),
+  );
   return {
     records: concatRecords(usable),
-    labels: usable.flatMap(({ data }, i) => range(data.shape[0]).map(() => own[i].label)),
+    labels: usable.flatMap(({ data }, i) => range(data.shape[0]).map(() => own[i].label || null)),
   };
 }

@@ -1,13 +1,5 @@
 import { classwiseAlignment, dann, sourceOnly, spada } from '@shm/adapt';
-import {
-  type FitOptions,
-  pick,
-  range,
-  reportProgress,
-  ShmError,
-  selectRecords,
-  splitByRecording,
-} from '@shm/core';
+import { type FitOptions, range, reportProgress, ShmError } from '@shm/core';
 import {
   describeComparison,
   type Exemplars,
@@ -16,7 +8,8 @@ import {
   type Report,
 } from '@shm/interpret';
 import { fitMonitors, type Monitor } from '@shm/monitor';
-import { type Dataset, type Labelled, usableWindows } from './dataset.js';
+import { holdOut, type Labelled } from 'example-common';
+import { type Dataset, usableWindows } from './dataset.js';
 
 const ADAPTERS = { auto: classwiseAlignment, spada, dann };
 
@@ -27,19 +20,6 @@ export interface Fitted {
   readonly monitor: Monitor;
   readonly report?: Report;
   readonly exemplars?: Exemplars;
-}
-
-/** If every window has a label, holds 40% of the recordings out to judge by. */
-function holdOut(data: Labelled): { fitted: Labelled; judged: Labelled; isScored: boolean } {
-  const { records, labels } = data;
-  const { train, test } = splitByRecording(records, { labels, testFraction: 0.4 });
-  if (labels.includes('') || test.length === 0)
-    return { fitted: data, judged: data, isScored: false };
-  const [fitted, judged] = [train, test].map((rows) => ({
-    records: selectRecords(records, rows),
-    labels: pick(labels, rows),
-  }));
-  return { fitted, judged, isScored: true };
 }
 
 function labelledSource(dataset: Dataset): Labelled {
@@ -66,8 +46,10 @@ export async function fit(dataset: Dataset, method: Method, options: FitOptions)
       'NOT_ENOUGH_DATA',
       'This method needs files of the new condition; add some, or choose Automatic',
     );
-  const { fitted, judged, isScored } = holdOut(fresh ?? known);
-  const [source, target] = fresh ? [known, fitted.records] : [fitted];
+  const { fitted, judged } = holdOut(fresh ?? known);
+  const { records, labels } = fresh ? known : fitted;
+  const source = { records, labels: labels as string[] };
+  const target = fresh && fitted.records;
   const monitors = await fitMonitors([ADAPTERS[method](), ...(target ? [sourceOnly()] : [])], {
     ...options,
     source,
@@ -105,7 +87,7 @@ export async function fit(dataset: Dataset, method: Method, options: FitOptions)
     ...describeComparison({
       classes,
       methods,
-      actual: judged.labels.map((label) => (isScored ? label : null)),
+      actual: judged.labels,
     }),
   };
   return { monitor, report, exemplars };

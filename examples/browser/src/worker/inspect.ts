@@ -1,4 +1,4 @@
-import { argmax, groupBy, rowOf, ShmError, selectRecords } from '@shm/core';
+import { rowOf, selectRecords } from '@shm/core';
 import { welch } from '@shm/dsp';
 import {
   describeExplanation,
@@ -10,6 +10,7 @@ import {
 } from '@shm/interpret';
 import { encodeTable } from '@shm/io';
 import type { Monitor } from '@shm/monitor';
+import { vote } from 'example-common';
 import { type Recording, windowsOf } from './dataset.js';
 import type { Fitted } from './fit.js';
 
@@ -32,26 +33,12 @@ export function signalPlots({ records: all }: Recording): Plot[] {
 /** A page on the decision for one recording, with its reasons if the model was fitted here. */
 export function explanationPage({ monitor, exemplars }: Fitted, recording: Recording): string {
   const windows = windowsOf(recording, monitor.layout, 'the model');
-  const { labels } = monitor.predict(windows);
-  const votes = [
-    ...groupBy(
-      labels.filter((label) => label !== null),
-      (label) => label,
-    ).values(),
-  ];
-  if (votes.length === 0)
-    throw new ShmError(
-      'NOT_ENOUGH_DATA',
-      `${recording.name} has a gap or a dead sensor in every window`,
-    );
-  const winners = votes[argmax(votes.map(({ length }) => length))];
-  const row = rowOf(
-    monitor.features.extract(selectRecords(windows, [labels.indexOf(winners[0])])),
-    0,
-  );
+  const { labels, faults } = monitor.predict(windows);
+  const { label, votes } = vote(recording.name, { labels, faults });
+  const row = rowOf(monitor.features.extract(selectRecords(windows, [labels.indexOf(label)])), 0);
   return renderReport({
     title: recording.name,
-    verdict: `Decided as “${winners[0]}” in ${winners.length} of ${labels.length} window(s).${exemplars ? '' : ' A model file holds no training records to explain that by.'}`,
+    verdict: `Decided as “${label}” in ${votes} of ${labels.length} window(s).${exemplars ? '' : ' A model file holds no training records to explain that by.'}`,
     sections: exemplars
       ? [describeExplanation(explainDecision(monitor, row, { training: exemplars }))]
       : [],
