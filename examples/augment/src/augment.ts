@@ -68,8 +68,11 @@ export async function augment(
       verdict,
       facts: {
         Data: campaign.origin,
-        'States, from 0': generator.classes.join(', '),
+        States: `${generator.classes.join(', ')} (numbered from 0 in the npz files)`,
         Range: `${generator.range.join(' to ')} °C`,
+        Generators: network
+          ? `The Conv-CVAE, trained for ${epochs} epoch(s), made the saved records. "As published" is that network with the paper's recipe. "No training" stretches the measured waves.`
+          : '"No training", which stretches the measured waves',
         Seed: String(seed),
       },
       sections: [

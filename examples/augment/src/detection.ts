@@ -30,11 +30,12 @@ export function onTrueDamage(
   const truths = temperatures.filter((temperature) => temperature !== baseline).map(truthAt);
   const actual = truths.flatMap(({ labels }) => Array.from(labels));
   const predicted = truths.flatMap(({ records }) => monitor.predict(records).labels);
-  const finding = `A monitor trained on them gets ${percent(accuracy(actual, predicted))} of true records right at the other temperatures.`;
+  const finding = `A monitor trained on synthetic records gets ${percent(accuracy(actual, predicted))} of true records right at the other temperatures.`;
   return {
     finding,
     section: {
       heading: 'Detection of true damage',
+      text: `The monitor was trained on synthetic records alone, and is scored on newly simulated ones at every temperature but ${baseline} °C.`,
       plots: [confusionPlot(confusionMatrix(actual, predicted, monitor.classes))],
     },
   };

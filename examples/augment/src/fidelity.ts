@@ -1,4 +1,4 @@
-import { columnMeans, type Records, range, recordRows, selectRecords } from '@shm/core';
+import { argmax, columnMeans, type Records, range, recordRows, selectRecords } from '@shm/core';
 import {
   crossClassification,
   type DamageGenerator,
@@ -12,8 +12,11 @@ import { type Campaign, gather, HEALTHY } from './data.js';
 
 export type Generators = readonly (readonly [string, DamageGenerator<string>])[];
 
-const list = (values: readonly number[], digits: number): string =>
-  values.map((value) => value.toPrecision(digits)).join(', ');
+const list = (values: readonly number[]): string =>
+  values.map((value) => value.toFixed(3)).join(', ');
+
+const sensorName = ({ channels }: Records, channel: number): string =>
+  channels?.[channel] || `channel ${channel}`;
 
 function ofState({ records, labels }: LabelledRecords<string>, state: string): Records {
   return selectRecords(
@@ -22,11 +25,14 @@ function ofState({ records, labels }: LabelledRecords<string>, state: string): R
   );
 }
 
-function residualOf(set: LabelledRecords<string>, state: string): Float64Array {
+/** The mean record of `state` less the mean healthy one, for each channel. */
+function residualsOf(set: LabelledRecords<string>, state: string): Float64Array[] {
   const [damaged, healthy] = [state, HEALTHY].map((name) =>
     columnMeans(recordRows(ofState(set, name))),
   );
-  return damaged.subarray(0, set.records.data.shape[2]).map((value, t) => value - healthy[t]);
+  const residual = damaged.map((value, i) => value - healthy[i]);
+  const [, channels, length] = set.records.data.shape;
+  return range(channels).map((c) => residual.subarray(c * length, (c + 1) * length));
 }
 
 function residualPlot(
@@ -36,8 +42,12 @@ function residualPlot(
   truth: LabelledRecords<string>,
 ): ReturnType<typeof linePlot> {
   const state = generators[0][1].classes.at(-1) as string;
-  const { data, sampleRate, channels = [] } = truth.records;
+  const { data, sampleRate } = truth.records;
   const x = range(data.shape[2]).map((t) => (1e6 * t) / sampleRate);
+  const peaks = residualsOf(truth, state).map((residual) =>
+    residual.reduce((peak, value) => Math.max(peak, Math.abs(value)), 0),
+  );
+  const channel = argmax(peaks);
   const sets = [
     [name, truth] as const,
     ...generators.map(
@@ -46,12 +56,17 @@ function residualPlot(
     ),
   ];
   return linePlot(
-    sets.map(([name, set]) => ({ name, x, y: residualOf(set, state) })),
+    // Drawn apart, as a good generator's curve would hide the true one.
+    sets.map(([name, set], row) => ({
+      name,
+      x,
+      y: residualsOf(set, state)[channel].map((value) => value / peaks[channel] - 2 * row),
+    })),
     {
       title: `What ${state} adds at ${temperature} °C`,
-      caption: `Damaged minus healthy on ${channels[0]}. Curves that lie on the first are right.`,
+      caption: `Damaged minus healthy on ${sensorName(truth.records, channel)}, where it is largest. Each curve is drawn 2 below the last, and should repeat the top one.`,
       xAxis: 'Time (µs)',
-      yAxis: 'Residual (V)',
+      yAxis: 'Residual / peak of the top curve',
     },
   );
 }
@@ -74,24 +89,24 @@ export function atBaseline(
     const forest = crossClassification(made, held, { seed });
     return [
       name,
-      list(correlation, 3),
-      list(dtw, 2),
-      list(residualCorrelation(made, held, HEALTHY), 2),
+      list(correlation),
+      dtw.map((value) => value.toExponential(1)).join(', '),
+      list(residualCorrelation(made, held, HEALTHY)),
       percent(forest.measuredToSynthetic),
       percent(forest.syntheticToMeasured),
     ];
   });
   const section = {
     heading: `Against held-out records at ${baseline} °C`,
-    text: 'Lists give one figure for each sensor. A random forest is trained on one kind of record, and scored on the other.',
+    text: 'Lists give a figure for each sensor. Correlation and DTW distance compare whole waves, and look good whatever the damage. The residual is damaged minus healthy, and is right at a correlation of 1. A random forest is trained on one kind of record, and scored on the other.',
     table: {
       columns: [
         'Generator',
         'Correlation',
-        'DTW',
+        'DTW distance',
         'Residual correlation',
-        'Forest, to synthetic',
-        'Forest, to measured',
+        'Forest, measured to synthetic',
+        'Forest, synthetic to measured',
       ],
       rows,
     },
@@ -99,7 +114,7 @@ export function atBaseline(
   };
   return {
     section,
-    finding: `A forest trained on synthetic records names the state of ${rows[0][5]} of the held-out ones at ${baseline} °C.`,
+    finding: `A random forest trained on synthetic records names the state of ${rows[0][5]} of the held-out records at ${baseline} °C.`,
   };
 }
 
@@ -135,8 +150,7 @@ export function acrossTemperatures(campaign: Campaign, generators: Generators): 
       ],
       {
         title: 'Wave speed',
-        caption:
-          'The first sensor, in the last damaged state. Its curve should follow the healthy one.',
+        caption: `Synthetic ${generators[0][1].classes.at(-1)} on ${sensorName(healthy[0].records, 0)}, against itself at ${baseline} °C. Each curve should stay near the healthy one.`,
         xAxis,
         yAxis: 'dv/v (%)',
       },
@@ -146,17 +160,21 @@ export function acrossTemperatures(campaign: Campaign, generators: Generators): 
     const truths = x.map(truthAt);
     plots.push(
       linePlot(
-        generators.map(([name, { generate }]) => ({
-          name,
-          x,
-          y: x.map(
-            (temperature, i) =>
-              residualCorrelation(generate({ temperature }), truths[i], HEALTHY)[0],
-          ),
-        })),
+        // The first curve keeps each generator in the colour that it has in the other plots.
+        [
+          { name: 'true', x, y: x.map(() => 1) },
+          ...generators.map(([name, { generate }]) => ({
+            name,
+            x,
+            y: x.map(
+              (temperature, i) =>
+                residualCorrelation(generate({ temperature }), truths[i], HEALTHY)[0],
+            ),
+          })),
+        ],
         {
           title: 'Against the true damage',
-          caption: 'Damaged minus healthy on the damaged path: the mean over the states.',
+          caption: `Damaged minus healthy on ${sensorName(truths[0].records, 0)}, averaged over the states. Where curves coincide, only the last shows.`,
           xAxis,
           yAxis: 'Correlation',
         },
