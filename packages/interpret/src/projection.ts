@@ -1,4 +1,4 @@
-import { centred, leadingAxes, multiplyTransposed } from '@shm/compute';
+import { axesOf, centred, leadingAxes, multiplyTransposed } from '@shm/compute';
 import {
   argmax,
   columnMeans,
@@ -23,14 +23,14 @@ export interface Projection {
   readonly axes: Matrix;
 }
 
+/** Up to this many rows or columns, finding every axis exactly is less work than iterating for two. */
+const EXACT_SIZE = 64;
+
 function planeOf(rows: Matrix): Matrix {
   const peak = rows.data.reduce((largest, value) => Math.max(largest, Math.abs(value)), 0) || 1;
-  const found = rowsOf(
-    leadingAxes(
-      mapMatrix(rows, (value) => value / peak),
-      2,
-    ).directions,
-  );
+  const scaled = mapMatrix(rows, (value) => value / peak);
+  const isSmall = Math.min(rows.rows, rows.columns) <= EXACT_SIZE;
+  const found = rowsOf((isSmall ? axesOf(scaled) : leadingAxes(scaled, 2)).directions);
   return toMatrix(
     [0, 1].map((i) => {
       const axis = found[i] ?? new Float64Array(rows.columns);

@@ -209,3 +209,12 @@ test('the history follows Eq. 23-34', () => {
   ]);
   expect(() => trainingHistory({ snapshots: [] })).toThrow(/snapshotEvery/);
 });
+
+test('the principal plane is exact where the variances are nearly equal', () => {
+  const reach = range(32).map((c) => 1 - c / 1000);
+  const points = mapMatrix(createMatrix(64, 32), (_, r, c) =>
+    r >> 1 === c ? (-1) ** r * reach[c] : 0,
+  );
+  const total = sum(reach.map((value) => value ** 2));
+  expect(principalPlane(points).explained).toBeAllClose([1 / total, reach[1] ** 2 / total], 1e-12);
+});
