@@ -2,6 +2,7 @@ import { spawnSync } from 'node:child_process';
 import { Argument, program } from 'commander';
 import { byName, printTable, writeJson } from './output.js';
 import * as breadth from './speed/breadth.js';
+import { data } from './speed/data.js';
 import { predict, scattering, spadaTrial } from './speed/diagnosis.js';
 import * as embedding from './speed/embedding.js';
 import * as impact from './speed/impact.js';
@@ -15,6 +16,7 @@ const BENCHMARKS: Readonly<Record<string, Benchmark>> = {
   scattering,
   spada: spadaTrial,
   predict,
+  data,
   ...signals,
   ...byName({ ...breadth, ...twin, ...impact, ...embedding }),
   ...byName({ cnnStep, cvaeStep }),
