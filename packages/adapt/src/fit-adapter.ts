@@ -50,7 +50,14 @@ function checkFeatures(name: string, features: Matrix, columns: number): Matrix 
   );
 }
 
-/** Checks `data` and turns its labels into class indices. */
+/**
+ * Checks `data` and turns its labels into class indices.
+ * @throws `SHAPE_MISMATCH`, `NON_FINITE` or `NOT_ENOUGH_DATA` for bad features; `INVALID_ARGUMENT`
+ * if the source lacks `healthy.label`.
+ * @example
+ * const { problem, classes } = toProblem({ source, target });
+ * classes; // ['healthy', 'cracked']
+ */
 export function toProblem<L extends Label>({
   source,
   target,
@@ -84,9 +91,11 @@ export function toProblem<L extends Label>({
 
 /**
  * Fits an adapter on features that you already have. For signals, use `fitMonitor`.
+ * @throws `SHAPE_MISMATCH` or `NON_FINITE` for bad features; `NOT_ENOUGH_DATA` if the adapter needs
+ * a `target` or `healthy` that is not given.
  * @example
- * const model = await fitAdapter(spada(), { source: { features, labels }, target: { features: fresh } });
- * model.predict(fresh);
+ * const model = await fitAdapter(classwiseAlignment(), { source, target });
+ * model.predict(target.features).slice(0, 2); // ['healthy', 'cracked']
  */
 export async function fitAdapter<L extends Label>(
   adapter: Adapter,

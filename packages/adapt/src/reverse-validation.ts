@@ -12,8 +12,10 @@ import { type AdapterData, fitAdapter, required, toProblem } from './fit-adapter
 /**
  * Judges an adapter with no target label: it labels the target, is fitted back from those labels,
  * and is scored on held-out source recordings. A consistent exchange of classes goes unseen.
- *
  * @returns An accuracy, from 0 to 1.
+ * @throws `NOT_ENOUGH_DATA` without a `target`.
+ * @example
+ * const score = await reverseValidation(coral(), { source, target });
  */
 export async function reverseValidation<L extends Label>(
   adapter: Adapter,

@@ -19,12 +19,20 @@ function normalisedEntropy(probabilities: Float64Array): number {
   return total / Math.log(Math.max(probabilities.length, 2));
 }
 
-/** Confidence: minus the mean entropy, from -1 to 0. A model that is sure and wrong scores well. */
+/**
+ * Confidence: minus the mean entropy, from -1 to 0. A model that is sure and wrong scores well.
+ * @example
+ * entropyScore({ probabilities: toMatrix([[1, 0], [0.5, 0.5]]) }); // -0.5
+ */
 export function entropyScore({ probabilities }: Pick<Evidence, 'probabilities'>): number {
   return -mean(rowsOf(probabilities).map(normalisedEntropy));
 }
 
-/** Information maximisation: confident rows, and all classes in use. It assumes about equal shares. */
+/**
+ * Information maximisation: confident rows, and all classes in use. It assumes about equal shares.
+ * @example
+ * informationScore({ probabilities: toMatrix([[1, 0], [0, 1]]) }); // 1
+ */
 export function informationScore({ probabilities }: Pick<Evidence, 'probabilities'>): number {
   return normalisedEntropy(columnMeans(probabilities)) + entropyScore({ probabilities });
 }
@@ -47,7 +55,12 @@ export interface SelectionOptions {
   readonly prototypeBlend?: number;
 }
 
-/** SPADA's Eq. 22: diversity less entropy, plus 0.5 compactness and 0.1 coverage. */
+/**
+ * SPADA's Eq. 22: diversity less entropy, plus 0.5 compactness and 0.1 coverage.
+ * @example
+ * const selection = { scorer: selectionScore({ confidenceThreshold: 0.9 }), fraction: 0.25 };
+ * neuralAdapter({ name: 'mine', terms: [classificationLoss()], selection });
+ */
 export function selectionScore({
   confidenceThreshold = 0.8,
   prototypeBlend = 0.8,

@@ -20,7 +20,12 @@ export interface Fault {
 
 const isFlat = (signal: Float64Array): boolean => signal.every((value) => value === signal[0]);
 
-/** Every gap, and every flat signal outside the channels listed in `flatChannels`. */
+/**
+ * Every gap, and every flat signal outside the channels listed in `flatChannels`.
+ * @example
+ * findFaults(toRecords([[[1, NaN, 3]]], { sampleRate: 100 }));
+ * // [{ record: 0, channel: 0, kind: 'gap', sample: 1 }]
+ */
 export function findFaults(records: Records, flatChannels: readonly number[] = []): Fault[] {
   const faults: Fault[] = [];
   eachSignal(records, (signal, record, channel) => {
@@ -32,7 +37,11 @@ export function findFaults(records: Records, flatChannels: readonly number[] = [
   return faults;
 }
 
-/** The channels that are flat in every record, such as an unused input: no fault, as nothing changed. */
+/**
+ * The channels that are flat in every record, such as an unused input: no fault, as nothing changed.
+ * @example
+ * alwaysFlat(toRecords([[[1, 2, 3], [0, 0, 0]]], { sampleRate: 100 })); // [1]
+ */
 export function alwaysFlat(records: Records): number[] {
   const [count, channels, length] = records.data.shape;
   const signal = new Float64Array(length);

@@ -38,7 +38,7 @@ export interface ScatteringSettings extends ScatteringFeatureOptions {
 /**
  * Wavelet scattering of every channel.
  * @example
- * await fitMonitor({ source, target, features: scatteringFeatures({ J: 10, Q: 2 }) });
+ * await fitMonitor({ source, target, features: scatteringFeatures({ J: 6, Q: 2 }) });
  */
 export function scatteringFeatures(settings: ScatteringSettings): FeatureExtractor {
   // Every default is saved, so that a later change of default cannot change a stored model.
@@ -80,7 +80,11 @@ export function scatteringFeatures(settings: ScatteringSettings): FeatureExtract
   };
 }
 
-/** The samples themselves: for records that are features already. */
+/**
+ * The samples themselves: for records that are features already.
+ * @example
+ * sampleFeatures().extract(records).columns; // 2048
+ */
 export function sampleFeatures(): FeatureExtractor {
   return {
     kind: 'samples',

@@ -61,7 +61,11 @@ function describeStretch(stretch: number): string {
   return `Frequencies are ${Math.abs(change).toFixed(1)}% ${change < 0 ? 'lower' : 'higher'} in the new condition, which the features allow for. `;
 }
 
-/** Fits a monitor for each adapter, on features that are chosen and computed once. */
+/**
+ * Fits a monitor for each adapter, on features that are chosen and computed once.
+ * @example
+ * const [plain, aligned] = await fitMonitors([sourceOnly(), coral()], { source, target });
+ */
 export async function fitMonitors<L extends Label>(
   adapters: readonly Adapter[],
   options: Omit<MonitorOptions<L>, 'adapter'>,
@@ -151,12 +155,14 @@ export async function fitMonitors<L extends Label>(
 /**
  * Fits a monitor for a new condition. The defaults need no tuning, and adapt only as far as the
  * target's records support.
+ * @throws `SHAPE_MISMATCH` or `SAMPLE_RATE_MISMATCH` if the sets differ in layout. With a source,
+ * `NON_FINITE` for a gap and `INVALID_ARGUMENT` for a dead channel.
  * @example
- * const monitor = await fitMonitor({ source: { records, labels }, target: { records: fresh } });
- * monitor.predict(fresh).labels;
+ * const monitor = await fitMonitor({ source: { records, labels }, target });
+ * monitor.predict(target.records).labels.slice(0, 2); // ['healthy', 'cracked']
  * @example
  * // With healthy records alone, it removes the environment by their `time` and `conditions`.
- * const detector = await fitMonitor({ healthy: { records, label: 'healthy' } });
+ * const { novelty } = (await fitMonitor({ healthy })).predict(nextDay);
  */
 export async function fitMonitor<L extends Label>(options: MonitorOptions<L>): Promise<Monitor<L>> {
   const [monitor] = await fitMonitors([options?.adapter ?? classwiseAlignment()], options);

@@ -16,10 +16,18 @@ import type { FeatureExtractor } from './features.js';
 import type { Baseline } from './long-term/baseline.js';
 import { baselineDecisions } from './long-term/predict.js';
 
-/** The label of a record that matches no damage class but is too far from healthy. */
+/**
+ * The label of a record that matches no damage class but is too far from healthy.
+ * @example
+ * const needsInspection = healthyMonitor.predict(nextDay).labels.includes(UNKNOWN);
+ */
 export const UNKNOWN = 'unknown';
 
-/** The label of a record whose measured conditions lie outside those of the healthy records. It says nothing of damage. */
+/**
+ * The label of a record whose measured conditions lie outside those of the healthy records. It says nothing of damage.
+ * @example
+ * const unjudged = healthyMonitor.predict(nextDay).labels.filter((label) => label === OUTSIDE);
+ */
 export const OUTSIDE = 'outside conditions';
 
 /** A decision for each record. */

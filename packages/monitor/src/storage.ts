@@ -16,7 +16,11 @@ type Stored<L extends Label> = Omit<
   'features' | 'classifier' | 'trace' | 'baseline'
 > & { readonly baseline?: BaselineState } & Record<'features' | 'classifier', Saved>;
 
-/** A monitor as the bytes of a model file: all that a prediction needs, and no code. */
+/**
+ * A monitor as the bytes of a model file: all that a prediction needs, and no code.
+ * @example
+ * const bytes = encodeMonitor(monitor);
+ */
 export function encodeMonitor<L extends Label>(monitor: Monitor<L>): Uint8Array {
   const { classes, healthyLabel, layout, flatChannels, noveltyModel, method, summary, evidence } =
     monitor;
@@ -55,6 +59,9 @@ function restore<T>(
 /**
  * The monitor in a model file's bytes.
  * @throws `MODEL_TRUNCATED`, `MODEL_ALTERED` or `MODEL_TOO_NEW`.
+ * @throws `UNSUPPORTED_FORMAT` if it has a part of your own that `restorers` lacks.
+ * @example
+ * decodeMonitor(encodeMonitor(monitor)).classes; // ['healthy', 'cracked']
  */
 export function decodeMonitor<L extends Label = Label>(
   bytes: Uint8Array,

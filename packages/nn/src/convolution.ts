@@ -54,7 +54,13 @@ function convolutionLayer(
   };
 }
 
-/** A convolution along the samples of `[row, sample, channel]`. Its weights are `[tap, input, output]`. */
+/**
+ * A convolution along the samples of `[row, sample, channel]`. Its weights are `[tap, input,
+ * output]`. Applying it throws `SHAPE_MISMATCH` unless the input has `inputs` channels.
+ * @example
+ * // From [row, 1000, 3] to [row, 500, 32].
+ * const down = conv1d('down', 3, 32, { width: 7, stride: 2 });
+ */
 export function conv1d(
   name: string,
   inputs: number,
@@ -64,7 +70,12 @@ export function conv1d(
   return convolutionLayer(name, [inputs, outputs], options, false, tf.conv2d);
 }
 
-/** The transpose of the {@link conv1d} that takes `length` samples. Its weights are `[tap, output, input]`. */
+/**
+ * The transpose of the {@link conv1d} that takes `length` samples. Its weights are `[tap, output, input]`.
+ * @example
+ * // From [row, 500, 32] to [row, 1000, 3].
+ * const up = conv1dTranspose('up', 32, 3, { width: 7, stride: 2, length: 1000 });
+ */
 export function conv1dTranspose(
   name: string,
   inputs: number,
@@ -114,20 +125,37 @@ function pooling(width: number, stride: number, combine: (taps: tf.Tensor[]) => 
   };
 }
 
-/** The largest of each `width` samples of `[row, sample, channel]`, with no padding. */
+/**
+ * The largest of each `width` samples of `[row, sample, channel]`, with no padding.
+ * @example
+ * const halved = sequential(conv1d('stem', 3, 16, { width: 7 }), relu, maxPool(3, 2));
+ */
 export function maxPool(width: number, stride: number = width): Layer {
   return pooling(width, stride, (taps) => taps.reduce((a, b) => tf.maximum(a, b)));
 }
 
-/** The mean of each `width` samples of `[row, sample, channel]`, with no padding. */
+/**
+ * The mean of each `width` samples of `[row, sample, channel]`, with no padding.
+ * @example
+ * const halved = sequential(conv1d('stem', 3, 16, { width: 7 }), relu, averagePool(2));
+ */
 export function averagePool(width: number, stride: number = width): Layer {
   return pooling(width, stride, (taps) => tf.div(tf.addN(taps), width));
 }
 
-/** From `[row, sample, channel]` to each channel's mean. */
+/**
+ * From `[row, sample, channel]` to each channel's mean.
+ * @example
+ * const cnn = sequential(conv1d('stem', 3, 8, { width: 5 }), globalAveragePool, dense('head', 8, 2));
+ */
 export const globalAveragePool: Layer = {
   apply: (x) => tf.div(tf.sum(x, 1), x.shape[1] as number),
 };
 
-/** From `[row, ...]` to `[row, column]`. */
+/**
+ * From `[row, ...]` to `[row, column]`.
+ * @example
+ * // For signals of 100 samples.
+ * const cnn = sequential(conv1d('stem', 3, 8, { width: 5 }), flattenRows, dense('head', 800, 2));
+ */
 export const flattenRows: Layer = { apply: (x) => tf.reshape(x, [x.shape[0], -1]) };

@@ -61,7 +61,7 @@ function open(initial: Variables, random: Random): Session {
 /**
  * Runs steps op by op on the active tfjs backend, which you import yourself.
  * @example
- * import '@tensorflow/tfjs-backend-cpu';
+ * // After importing '@tensorflow/tfjs-backend-cpu' or '@tensorflow/tfjs-node'.
  * await train(training, { engine: eagerEngine });
  */
 export const eagerEngine: Engine = { open };

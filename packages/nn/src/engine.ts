@@ -40,7 +40,11 @@ export interface Engine {
   open(state: Variables, random: Random): Session;
 }
 
-/** `shape` filled with `value`. */
+/**
+ * `shape` filled with `value`.
+ * @example
+ * const scale: Module = { initialise: () => ({ parameters: { gain: filled([4], 1) } }) };
+ */
 export function filled(shape: readonly number[], value: number = 0): Values {
   return { shape, data: new Float32Array(sizeOf(shape)).fill(value) };
 }

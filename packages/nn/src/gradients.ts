@@ -8,7 +8,13 @@ export interface Differentiated {
   readonly extras: readonly tf.Tensor[];
 }
 
-/** Runs `compute` and differentiates its loss. A variable that the loss ignores has no gradient. */
+/**
+ * Runs `compute` and differentiates its loss. A variable that the loss ignores has no gradient.
+ * @example
+ * const x = tf.scalar(3);
+ * const { gradients } = differentiate({ x }, () => ({ loss: tf.square(x), extras: [] }));
+ * gradients.x?.arraySync(); // 6
+ */
 export function differentiate(
   variables: Tensors,
   compute: () => Differentiated,
@@ -31,7 +37,13 @@ export function differentiate(
   }
 }
 
-/** `x` as a constant: no gradient flows back through the result. */
+/**
+ * `x` as a constant: no gradient flows back through the result.
+ * @example
+ * const x = tf.scalar(3);
+ * const compute = () => ({ loss: tf.mul(x, stopGradient(x)), extras: [] });
+ * differentiate({ x }, compute).gradients.x?.arraySync(); // 3
+ */
 export function stopGradient<T extends tf.Tensor>(x: T): T {
   // A second handle on the same data is unknown to the tape, and costs no backward work.
   tf.backend().incRef(x.dataId);
@@ -40,7 +52,13 @@ export function stopGradient<T extends tf.Tensor>(x: T): T {
     .makeTensorFromTensorInfo({ dataId: x.dataId, shape: x.shape, dtype: x.dtype }) as T;
 }
 
-/** `x` on the way forward; its gradient times `-weight` on the way back. */
+/**
+ * `x` on the way forward; its gradient times `-weight` on the way back.
+ * @example
+ * const x = tf.scalar(3);
+ * const { gradients } = differentiate({ x }, () => ({ loss: reverseGradient(x, 0.5), extras: [] }));
+ * gradients.x?.arraySync(); // -0.5
+ */
 export function reverseGradient(x: tf.Tensor, weight: tf.Tensor | number): tf.Tensor {
   // The weight is saved because the scope that made it may end before the backward pass.
   return tf.customGrad((input, factor, save) => {

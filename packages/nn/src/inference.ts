@@ -12,7 +12,14 @@ export type Inference = (rows: Matrix) => Record<string, Matrix>;
 
 const BLOCK_ROWS = 16;
 
-/** Runs `forward` on a session's current variables, in blocks, so that two shapes serve every input. */
+/**
+ * Runs `forward` on a session's current variables, in blocks, so that two shapes serve every input.
+ * @example
+ * const infer = createInference(openSession(variables), (x, pass) => ({
+ *   probabilities: tf.softmax(network.apply(x, pass)),
+ * }));
+ * infer(features).probabilities.rows; // 24
+ */
 export function createInference(session: Session, forward: Forward): Inference {
   const step: Step = ({ state, feeds, uniform }) => ({
     outputs: forward(feeds.x, { training: false, variables: state, uniform, update: () => {} }),
@@ -40,7 +47,12 @@ export function createInference(session: Session, forward: Forward): Inference {
   };
 }
 
-/** A session on trained variables, for {@link createInference}. */
+/**
+ * A session on trained variables, for {@link createInference}.
+ * @example
+ * const session = openSession((await train(training)).variables);
+ * session.read('head.weight').shape; // [4, 2]
+ */
 export function openSession(variables: Variables, engine: Engine = compiledEngine): Session {
   return engine.open(variables, createRandom());
 }

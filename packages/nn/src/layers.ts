@@ -41,7 +41,13 @@ export interface Layer extends Module {
   apply(x: tf.Tensor, pass: Pass): tf.Tensor;
 }
 
-/** The starting values of several modules. Their variables must have different names. */
+/**
+ * The starting values of several modules. Their variables must have different names.
+ * @throws `INVALID_ARGUMENT` if two variables share a name.
+ * @example
+ * const { parameters } = initialiseAll([dense('head', 4, 2)], createRandom(1));
+ * Object.keys(parameters); // ['head.weight', 'head.bias']
+ */
 export function initialiseAll(modules: readonly Module[], random: Random): Required<Initial> {
   const all: Record<keyof Initial, Record<string, Values>> = { parameters: {}, buffers: {} };
   for (const initial of modules.map((module) => module.initialise?.(random))) {
@@ -60,7 +66,11 @@ export function initialiseAll(modules: readonly Module[], random: Random): Requi
   return all;
 }
 
-/** Layers applied in order. */
+/**
+ * Layers applied in order.
+ * @example
+ * const mlp = sequential(dense('hidden', 4, 16), relu, dense('head', 16, 2));
+ */
 export function sequential(...layers: readonly Layer[]): Layer {
   return {
     initialise: (random) => initialiseAll(layers, random),
@@ -92,7 +102,12 @@ export function initialiseAffine(
   };
 }
 
-/** `x W + b`, from `[row, inputs]` to `[row, outputs]`. A batch norm after it makes `bias` useless. */
+/**
+ * `x W + b`, from `[row, inputs]` to `[row, outputs]`. A batch norm after it makes `bias` useless.
+ * Its variables are `name.weight`, shaped `[inputs, outputs]`, and `name.bias`.
+ * @example
+ * const head = dense('head', 64, 12);
+ */
 export function dense(
   name: string,
   inputs: number,
@@ -138,7 +153,11 @@ function normaliseRows(
   })(x, gain);
 }
 
-/** Batch normalisation over every axis but the last, with PyTorch's momentum 0.1 and epsilon 1e-5. */
+/**
+ * Batch normalisation over every axis but the last, with PyTorch's momentum 0.1 and epsilon 1e-5.
+ * @example
+ * const block = sequential(dense('hidden', 4, 16, { bias: false }), batchNorm('norm', 16), relu);
+ */
 export function batchNorm(name: string, width: number): Layer {
   const shape = [checkInteger('width', width, 1)];
   const [gain, shift, runningMean, runningVariance] = ['gain', 'shift', 'mean', 'variance'].map(
@@ -176,7 +195,11 @@ export function batchNorm(name: string, width: number): Layer {
   };
 }
 
-/** In training, zeroes each value with probability `rate` and scales up the rest. */
+/**
+ * In training, zeroes each value with probability `rate` and scales up the rest.
+ * @example
+ * const head = sequential(dropout(0.2), dense('head', 64, 12));
+ */
 export function dropout(rate: number): Layer {
   checkNumber('dropout rate', rate, 0, 0.99);
   return {
@@ -193,7 +216,12 @@ export function dropout(rate: number): Layer {
   };
 }
 
-/** The part of `variables` that belongs to `modules`: what to keep of a network after training. */
+/**
+ * The part of `variables` that belongs to `modules`: what to keep of a network after training.
+ * @example
+ * const trained = await train({ ...training, modules: [network, dense('auxiliary', 4, 1)] });
+ * Object.keys(variablesOf([network], trained.variables)); // ['head.weight', 'head.bias']
+ */
 export function variablesOf(modules: readonly Module[], variables: Variables): Variables {
   const { parameters, buffers } = initialiseAll(modules, createRandom());
   return mapValues({ ...parameters, ...buffers }, (_, name) => variables[name]);

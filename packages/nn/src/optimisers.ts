@@ -39,7 +39,11 @@ function withPenalty(gradient: tf.Tensor, parameter: tf.Tensor, weightDecay: num
   );
 }
 
-/** RMSprop as PyTorch defines it. Defaults: `alpha` 0.99, no momentum, no weight decay. */
+/**
+ * RMSprop as PyTorch defines it. Defaults: `alpha` 0.99, no momentum, no weight decay.
+ * @example
+ * await train({ ...training, optimiser: rmsprop({ momentum: 0.9 }) });
+ */
 export function rmsprop(
   options: OptimiserOptions & { readonly alpha?: number; readonly momentum?: number } = {},
 ): Optimiser {
@@ -97,12 +101,20 @@ function adamWith(options: AdamOptions, penalty: number, shrinkage: number): Opt
   };
 }
 
-/** Adam as PyTorch defines it. Weight decay, 0 by default, is added to the gradient. */
+/**
+ * Adam as PyTorch defines it. Weight decay, 0 by default, is added to the gradient.
+ * @example
+ * await train({ ...training, optimiser: adam({ beta2: 0.99 }) });
+ */
 export function adam(options: AdamOptions = {}): Optimiser {
   return adamWith(options, options.weightDecay ?? 0, 0);
 }
 
-/** AdamW as PyTorch defines it. Weight decay, 0.01 by default, shrinks the weights directly. */
+/**
+ * AdamW as PyTorch defines it. Weight decay, 0.01 by default, shrinks the weights directly.
+ * @example
+ * await train({ ...training, optimiser: adamW({ weightDecay: 0.05 }) });
+ */
 export function adamW(options: AdamOptions = {}): Optimiser {
   return adamWith(options, 0, options.weightDecay ?? 0.01);
 }

@@ -65,6 +65,9 @@ const PAUSE_MS = 100;
 /**
  * The training loop of every neural method.
  * @throws `DIVERGED` if the loss stops being finite.
+ * @example
+ * const { variables, epochs } = await train({ ...training, epochs: 3 }, { seed: 1 });
+ * epochs.map(({ losses }) => losses.loss);
  */
 export async function train(training: Training, options: TrainOptions = {}): Promise<Trained> {
   const { optimiser, learningRate } = training;

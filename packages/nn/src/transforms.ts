@@ -30,7 +30,12 @@ function batched(
   };
 }
 
-/** The magnitude of the real FFT along the last axis, with a gradient. */
+/**
+ * The magnitude of the real FFT along the last axis, with a gradient. `n` samples give `floor(n /
+ * 2) + 1` bins, unscaled.
+ * @example
+ * magnitudeSpectrum(tf.tensor([[1, 0, 0, 0]])).arraySync(); // [[1, 1, 1]]
+ */
 export function magnitudeSpectrum(x: tf.Tensor): tf.Tensor {
   const length = x.shape[x.rank - 1];
   const bins = Math.floor(length / 2) + 1;
@@ -60,7 +65,11 @@ export function magnitudeSpectrum(x: tf.Tensor): tf.Tensor {
   return modulus(re, im);
 }
 
-/** The magnitude of the analytic signal along the last axis, with a gradient. */
+/**
+ * The magnitude of the analytic signal along the last axis, with a gradient.
+ * @example
+ * hilbertEnvelope(tf.tensor([[2, 0, -2, 0]])).arraySync(); // [[2, 2, 2, 2]]
+ */
 export function hilbertEnvelope(x: tf.Tensor): tf.Tensor {
   const length = x.shape[x.rank - 1];
   const forward = batched(length, (rows) => [hilbert(rows).im]);
@@ -74,6 +83,8 @@ export function hilbertEnvelope(x: tf.Tensor): tf.Tensor {
 /**
  * The Daubechies-4 transform along the last axis, padded with zeros, with a gradient: the
  * approximation, then the details from coarse to fine.
+ * @example
+ * const [approximation, coarse, fine] = waveletCoefficients(tf.tensor([Array.from(signal)]), 2);
  */
 export function waveletCoefficients(x: tf.Tensor, levels: number): tf.Tensor[] {
   const length = x.shape[x.rank - 1];

@@ -91,6 +91,14 @@ function project(kernel: Matrix, contrasts: Matrix, ridge: number, count: number
   );
 }
 
+/** A typed array's `filter` would box each of up to 64 million values. */
+function medianPositive(values: Float64Array): number {
+  const positive = new Float64Array(values.length);
+  let count = 0;
+  for (let i = 0; i < values.length; i++) if (values[i] > 0) positive[count++] = values[i];
+  return quantile(positive.subarray(0, count), 0.5);
+}
+
 async function fit(method: Method, problem: Problem, options: FitOptions): Promise<Adaptation> {
   const { source, classCount } = problem;
   const target = required(problem, 'target', method.name).features;
@@ -104,11 +112,7 @@ async function fit(method: Method, problem: Problem, options: FitOptions): Promi
   const scaling = method.standardise === false ? { ...own, scale: own.scale.map(() => 1) } : own;
   const anchors = standardise(stackRows(source.features, target), scaling);
   const distances = squaredDistances(anchors, anchors);
-  const variance =
-    quantile(
-      distances.data.filter((square) => square > 0),
-      0.5,
-    ) / 2 || 1;
+  const variance = medianPositive(distances.data) / 2 || 1;
   const kernel = gaussianKernel(distances, variance);
   const {
     components = Math.max(classCount - 1, 1),
@@ -151,20 +155,31 @@ function kernelAdapter(method: Method): Adapter {
   return { name: method.name, fit: (problem, options) => fit(method, problem, options) };
 }
 
-/** Transfer component analysis: it matches the domains as wholes, so it needs the source's class shares. */
+/**
+ * Transfer component analysis: it matches the domains as wholes, so it needs the source's class
+ * shares. Its fit throws `LIMIT_EXCEEDED` past 8,000 source and target rows together, as do those
+ * of JDA and BDA.
+ * @example
+ * const model = await fitAdapter(tca({ components: 2 }), { source, target });
+ */
 export function tca(options: Omit<KernelOptions, 'rounds'> = {}): Adapter {
   return kernelAdapter({ ...options, name: 'TCA', balance: 0, rounds: 1 });
 }
 
-/** Joint distribution adaptation: TCA, with each class matched too through pseudo-labels. */
+/**
+ * Joint distribution adaptation: TCA, with each class matched too through pseudo-labels.
+ * @example
+ * const model = await fitAdapter(jda({ rounds: 10 }), { source, target });
+ */
 export function jda(options: KernelOptions = {}): Adapter {
   return kernelAdapter({ ...options, name: 'JDA', balance: 0.5 });
 }
 
 /**
  * Balanced distribution adaptation, with classes weighted by their shares.
- *
  * @param options `balance`, μ, is the weight of the classes against the whole. Default 0.5.
+ * @example
+ * const model = await fitAdapter(bda({ balance: 0.8 }), { source, target });
  */
 export function bda(options: KernelOptions & { readonly balance?: number } = {}): Adapter {
   return kernelAdapter({ ...options, name: 'BDA', balance: options.balance ?? 0.5, byShare: true });

@@ -35,11 +35,19 @@ function comparison(
   });
 }
 
-/** A domain adversary, with target rows drawn to the source's prototypes. */
+/**
+ * A domain adversary, with target rows drawn to the source's prototypes.
+ * @example
+ * const model = await fitAdapter(adaProto({ epochs: 20 }), { source, target });
+ */
 export const adaProto = (options: ComparisonOptions = {}): Adapter =>
   comparison('ADA-Proto', options, adversarialLoss, prototypeAlignmentLoss(0.2));
 
-/** An adversary for each class, with prototype attention. */
+/**
+ * An adversary for each class, with prototype attention.
+ * @example
+ * const model = await fitAdapter(madaProto({ epochs: 20 }), { source, target });
+ */
 export const madaProto = (options: ComparisonOptions = {}): Adapter =>
   comparison(
     'MADA-Proto',
@@ -48,22 +56,42 @@ export const madaProto = (options: ComparisonOptions = {}): Adapter =>
     prototypeLoss(0.2),
   );
 
-/** A GAN loss in place of gradient reversal, with target rows weighted by likeness to their prototype. */
+/**
+ * A GAN loss in place of gradient reversal, with target rows weighted by likeness to their prototype.
+ * @example
+ * const model = await fitAdapter(ganProto({ epochs: 20 }), { source, target });
+ */
 export const ganProto = (options: ComparisonOptions = {}): Adapter =>
   comparison('GAN-Proto', options, generativeLoss, prototypeLoss(0.2));
 
-/** Central moment discrepancy on the latent space. */
+/**
+ * Central moment discrepancy on the latent space.
+ * @example
+ * const model = await fitAdapter(cmd({ epochs: 20, weight: 0.5 }), { source, target });
+ */
 export const cmd = (options: ComparisonOptions = {}): Adapter =>
   comparison('CMD', options, momentLoss);
 
-/** CORAL as a loss on the latent space. `coral` is the closed form on features. */
+/**
+ * CORAL as a loss on the latent space. `coral` is the closed form on features.
+ * @example
+ * const model = await fitAdapter(deepCoral({ epochs: 20, weight: 10 }), { source, target });
+ */
 export const deepCoral = (options: ComparisonOptions = {}): Adapter =>
   comparison('Deep CORAL', options, coralLoss);
 
-/** Maximum mean discrepancy on the latent space. */
+/**
+ * Maximum mean discrepancy on the latent space.
+ * @example
+ * const model = await fitAdapter(mmd({ epochs: 20 }), { source, target });
+ */
 export const mmd = (options: ComparisonOptions = {}): Adapter =>
   comparison('MMD', options, mmdLoss);
 
-/** Neighbourhood consistency with virtual adversarial training. */
+/**
+ * Neighbourhood consistency with virtual adversarial training.
+ * @example
+ * const model = await fitAdapter(nrcVat({ epochs: 20 }), { source, target });
+ */
 export const nrcVat = (options: ComparisonOptions = {}): Adapter =>
   comparison('NRC-VAT', options, neighbourLoss, virtualAdversarialLoss(1));

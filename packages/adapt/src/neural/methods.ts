@@ -13,6 +13,8 @@ export interface DannOptions extends NeuralOptions {
 /**
  * A domain-adversarial neural network. It aligns the domains as wholes, so the target must hold
  * the classes in about the source's shares.
+ * @example
+ * const model = await fitAdapter(dann({ epochs: 20, adversarialWeight: 0.5 }), { source, target });
  */
 export function dann(options: DannOptions = {}): Adapter {
   return neuralAdapter({
@@ -38,7 +40,7 @@ export interface SpadaOptions extends DannOptions, SelectionOptions {
  * Scattering-based prototype-aligned domain adaptation (Algorithm 1, Eq. 11-22). It assumes that
  * the target holds every class in about equal shares, and invents damage on one that does not.
  * @example
- * await fitMonitor({ source, target, adapter: spada({ epochs: 400 }) });
+ * const { predict, trace } = await fitAdapter(spada({ epochs: 50 }), { source, target, seed: 1 });
  */
 export function spada(options: SpadaOptions = {}): Adapter {
   return neuralAdapter({

@@ -158,7 +158,9 @@ async function fit(
 /**
  * An adapter that trains a network on source and target batches with the given loss terms.
  * @example
- * const mine = neuralAdapter({ name: 'mine', terms: [classificationLoss(), myTerm] });
+ * const loss = ({ latent }: AdaptationBatch) => tf.mean(tf.square(latent));
+ * const terms = [classificationLoss(), { name: 'size', weight: 0.1, build: () => ({ loss }) }];
+ * await fitAdapter(neuralAdapter({ name: 'mine', terms, epochs: 20 }), { source, target });
  */
 export function neuralAdapter(method: NeuralMethod): Adapter {
   const settings = neuralSettings(method);

@@ -46,7 +46,11 @@ export interface LossTerm {
   build(sizes: { readonly latent: number; readonly classes: number }): BuiltTerm;
 }
 
-/** Eq. 17: attention-weighted cross-entropy on the source. */
+/**
+ * Eq. 17: attention-weighted cross-entropy on the source.
+ * @example
+ * neuralAdapter({ name: 'smoothed', terms: [classificationLoss(0.1)] });
+ */
 export function classificationLoss(labelSmoothing: number = 0): LossTerm {
   checkNumber('labelSmoothing', labelSmoothing, 0, 1);
   const loss = ({ source }: AdaptationBatch): tf.Tensor =>
@@ -54,7 +58,11 @@ export function classificationLoss(labelSmoothing: number = 0): LossTerm {
   return { name: 'classification', weight: 1, build: () => ({ loss }) };
 }
 
-/** Eq. 18: attention-weighted cross-entropy on the target rows that pass the gate. */
+/**
+ * Eq. 18: attention-weighted cross-entropy on the target rows that pass the gate.
+ * @example
+ * neuralAdapter({ name: 'self-training', terms: [classificationLoss(), pseudoLabelLoss(0.05)] });
+ */
 export function pseudoLabelLoss(weight: number): LossTerm {
   const loss = ({ target: { gate, attention, logits, classes } }: AdaptationBatch): tf.Tensor =>
     tf.div(
@@ -73,7 +81,11 @@ export function domainTargets({ shape }: tf.Tensor): tf.Tensor {
   return tf.concat([tf.zeros([shape[0] / 2, 1]), tf.ones([shape[0] / 2, 1])]);
 }
 
-/** Eq. 19: a domain discriminator behind a gradient reversal. */
+/**
+ * Eq. 19: a domain discriminator behind a gradient reversal.
+ * @example
+ * neuralAdapter({ name: 'gentle DANN', terms: [classificationLoss(), adversarialLoss(0.1)] });
+ */
 export function adversarialLoss(weight: number): LossTerm {
   return {
     name: 'adversarial',
@@ -91,7 +103,11 @@ export function adversarialLoss(weight: number): LossTerm {
   };
 }
 
-/** Eq. 20: draws source rows towards their prototypes. */
+/**
+ * Eq. 20: draws source rows towards their prototypes.
+ * @example
+ * neuralAdapter({ name: 'compact', terms: [classificationLoss(), prototypeLoss(0.2)] });
+ */
 export function prototypeLoss(weight: number): LossTerm {
   const loss = ({ source }: AdaptationBatch): tf.Tensor =>
     tf.sub(1, tf.mean(cosineSimilarity(source.latent, source.prototype)));

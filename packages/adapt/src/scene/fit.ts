@@ -165,10 +165,10 @@ async function fitFurther<L extends Label>(
 /**
  * Trains the 1-D CNN of "A Supervised Scene Adaptive Model for Identifying Impact Load with Few
  * Samples" on a scene with plenty of labelled records. They must be aligned in time.
+ * @throws `NOT_ENOUGH_DATA` with fewer than two classes; `NON_FINITE` for a gap.
  * @example
- * const base = await pretrainScene({ records, labels });
- * const model = await calibrateScene(base, { records: few, labels: fewLabels });
- * model.predict(fresh).labels;
+ * const base = await pretrainScene({ records, labels }, { steps: 20 });
+ * base.predict(records).labels;
  */
 export async function pretrainScene<L extends Label>(
   data: SceneData<L>,
@@ -180,6 +180,11 @@ export async function pretrainScene<L extends Label>(
 /**
  * Supervised scene adaptation (Eq. 13-19): carries a pre-trained model to a new scene from as little
  * as one record of each class. Classes may be missing from the new records, or new in them.
+ * @throws `INVALID_ARGUMENT` if `base` was calibrated or pruned; `SHAPE_MISMATCH` or
+ * `SAMPLE_RATE_MISMATCH` if the records differ from its own.
+ * @example
+ * const few = { records: selectRecords(records, [0, 1]), labels: ['healthy', 'cracked'] };
+ * const model = await calibrateScene(base, few, { steps: 20 });
  */
 export function calibrateScene<L extends Label>(
   base: SceneModel<L>,
@@ -196,7 +201,11 @@ export function calibrateScene<L extends Label>(
   });
 }
 
-/** The FCN baseline: the same network, trained on the new scene's records alone. */
+/**
+ * The FCN baseline: the same network, trained on the new scene's records alone.
+ * @example
+ * const model = await fitFcn({ records, labels }, { steps: 20 });
+ */
 export async function fitFcn<L extends Label>(
   data: SceneData<L>,
   options: SceneOptions<L> = {},
@@ -204,7 +213,11 @@ export async function fitFcn<L extends Label>(
   return restoreScene({ ...(await fitFresh(data, options, STEPS)), rehearsal: undefined });
 }
 
-/** The TL-FCN baseline: a pre-trained model, trained further on the new scene's records alone. */
+/**
+ * The TL-FCN baseline: a pre-trained model, trained further on the new scene's records alone.
+ * @example
+ * const model = await fineTuneScene(base, { records, labels }, { steps: 20 });
+ */
 export function fineTuneScene<L extends Label>(
   base: SceneModel<L>,
   data: SceneData<L>,

@@ -57,7 +57,11 @@ export function inputRows(
   return normalise(interleave(name, records, amplitude), scaling, amplitude);
 }
 
-/** Brings a model back from its `state`, as kept inside another model's file. */
+/**
+ * Brings a model back from its `state`, as kept inside another model's file.
+ * @example
+ * restoreScene(base.state).predict(records).labels;
+ */
 export function restoreScene<L extends Label>(state: SceneState<L>): SceneModel<L> {
   let infer: Inference | undefined;
   return Object.freeze({
@@ -82,6 +86,8 @@ export function restoreScene<L extends Label>(state: SceneState<L>): SceneModel<
 /**
  * Magnitude pruning, as the last step before deployment. The zeros are left out of the model file.
  * @param options `sparsity` is the share of each layer's weights to remove. Default 0.5.
+ * @example
+ * const bytes = encodeScene(pruneScene(base, { sparsity: 0.8 }));
  */
 export function pruneScene<L extends Label>(
   { state }: SceneModel<L>,
@@ -94,12 +100,21 @@ export function pruneScene<L extends Label>(
   return restoreScene({ ...state, variables: mapValues(pruned, pack), rehearsal: undefined });
 }
 
-/** A scene model as the bytes of a model file. */
+/**
+ * A scene model as the bytes of a model file.
+ * @example
+ * await writeAtomically('scene.shm', encodeScene(base));
+ */
 export function encodeScene<L extends Label>({ state }: SceneModel<L>): Uint8Array {
   return encodeModel({ kind: 'scene', state });
 }
 
-/** The scene model in a model file's bytes. Its predictions are the saved model's, to the bit. */
+/**
+ * The scene model in a model file's bytes. Its predictions are the saved model's, to the bit.
+ * @throws `MODEL_TRUNCATED`, `MODEL_ALTERED` or `MODEL_TOO_NEW`.
+ * @example
+ * decodeScene(encodeScene(base)).classes; // ['healthy', 'cracked']
+ */
 export function decodeScene<L extends Label = Label>(bytes: Uint8Array): SceneModel<L> {
   return restoreScene(decodeModel(bytes, 'scene') as SceneState<L>);
 }

@@ -4,7 +4,12 @@ import { discriminantOf, fitGaussianClasses } from './gaussian.js';
 import { alignOnHealthy } from './healthy.js';
 import { linearClassifier } from './linear.js';
 
-/** No adaptation: linear discriminant analysis on the source, with a Ledoit-Wolf covariance. */
+/**
+ * No adaptation: linear discriminant analysis on the source, with a Ledoit-Wolf covariance.
+ * @example
+ * const model = await fitAdapter(sourceOnly(), { source: { features, labels } });
+ * model.predict(toMatrix([[3, 3, 3, 3]])); // ['cracked']
+ */
 export function sourceOnly(): Adapter {
   return {
     name: 'source only',
@@ -19,6 +24,8 @@ export function sourceOnly(): Adapter {
  * Normal-condition alignment (Poole et al.): matches each feature's mean and spread on records
  * known to be healthy, so the target's class shares do not matter.
  * @param options `matchSpread: false` moves the means only, which suits very few healthy records.
+ * @example
+ * const model = await fitAdapter(nca({ matchSpread: false }), { source, healthy });
  */
 export function nca({ matchSpread = true }: { readonly matchSpread?: boolean } = {}): Adapter {
   return {

@@ -167,6 +167,11 @@ async function fit(problem: Problem, options: FitOptions): Promise<Adaptation> {
  * The default adapter. It estimates which classes the target holds, and moves them to their
  * clusters only as far as the evidence names them. Otherwise it keeps the source's classifier,
  * aligned on the healthy records if there are any.
+ * @param options `compensate: false` stops `fitMonitor` from undoing a uniform change of frequency
+ * first.
+ * @example
+ * const { evidence } = await fitAdapter(classwiseAlignment(), { source, target });
+ * evidence?.shares; // [0.5, 0.5]
  */
 export function classwiseAlignment({
   compensate = true,

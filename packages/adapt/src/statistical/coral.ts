@@ -49,7 +49,11 @@ function recolour(
   };
 }
 
-/** Correlation alignment: the target gets the source's mean and covariance. It needs the source's class shares. */
+/**
+ * Correlation alignment: the target gets the source's mean and covariance. It needs the source's class shares.
+ * @example
+ * const model = await fitAdapter(coral({ ridge: 0.1 }), { source, target });
+ */
 export function coral(options: CoralOptions = {}): Adapter {
   const ridge = checkPositive('ridge', options.ridge ?? 1);
   return {
@@ -67,7 +71,11 @@ export function coral(options: CoralOptions = {}): Adapter {
   };
 }
 
-/** NCA, then CORAL on the healthy records alone (Poole et al.), so class shares do not matter. */
+/**
+ * NCA, then CORAL on the healthy records alone (Poole et al.), so class shares do not matter.
+ * @example
+ * const model = await fitAdapter(ncoral(), { source, healthy });
+ */
 export function ncoral(options: CoralOptions = {}): Adapter {
   const ridge = checkPositive('ridge', options.ridge ?? 1);
   return {

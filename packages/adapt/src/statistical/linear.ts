@@ -25,6 +25,14 @@ export function linearScores(
   return mapMatrix(multiplyTransposed(rows, weights), (score, _, k) => score + bias[k]);
 }
 
+/**
+ * The softmax of linear scores, as a classifier that an adapter can return and a model file can
+ * hold.
+ * @example
+ * const weights = toMatrix([[-1, -1, -1, -1], [1, 1, 1, 1]]);
+ * const classifier = linearClassifier({ scaling: scalingOf(features), weights, bias: new Float64Array(2) });
+ * argmaxRows(classifier.probabilities(features)).slice(0, 2); // [0, 1]
+ */
 export function linearClassifier(state: LinearState): Classifier {
   const scores = (features: Matrix): Matrix =>
     linearScores(state, standardise(features, state.scaling));

@@ -9,6 +9,8 @@ const STEPS = 600;
 /**
  * Logistic regression on the standardised source alone: the usual baseline without adaptation.
  * @param options `C` is the inverse of the L2 penalty, as in scikit-learn. Default 1.
+ * @example
+ * const model = await fitAdapter(logisticRegression({ C: 10 }), { source });
  */
 export function logisticRegression(options: { readonly C?: number } = {}): Adapter {
   const C = checkPositive('C', options.C ?? 1);

@@ -39,7 +39,12 @@ export type NoveltyModel = GaussianClasses & {
   readonly threshold: number;
 };
 
-/** Scores rows by the distance to their nearest mean, over the threshold: above 1 is novel. */
+/**
+ * Scores rows by the distance to their nearest mean, over the threshold: above 1 is novel.
+ * @example
+ * const noveltyOf = noveltyScorer(fitNovelty(problem, 0.01, createRandom(1)));
+ * const isNovel = noveltyOf(target.features).map((score) => score > 1);
+ */
 export function noveltyScorer(model: NoveltyModel): (features: Matrix) => number[] {
   const discriminant = discriminantOf(model);
   return (features) => {
@@ -147,6 +152,9 @@ function fitterOf(
  * widened by the healthy rows' own spread.
  * @param falseAlarmRate The share of normal rows that may score above 1, up to 0.5.
  * @throws `NOT_ENOUGH_DATA` if fewer than 3 healthy rows differ.
+ * @example
+ * const noveltyOf = noveltyScorer(fitNovelty(problem, 0.01, createRandom(1)));
+ * noveltyOf(toMatrix([[2, 2, 2, 2], [20, 2, 2, 2]])).map((score) => score > 1); // [false, true]
  */
 export function fitNovelty(
   problem: Problem,
@@ -160,6 +168,9 @@ export function fitNovelty(
 /**
  * {@link fitNovelty} for several versions of the healthy records' features, row for row. The source
  * is cross-validated only once.
+ * @example
+ * const fit = noveltyFitter(problem, 0.01, createRandom(1));
+ * const models = [1, 1.1].map((gain) => fit(mapMatrix(healthy.features, (value) => gain * value)));
  */
 export function noveltyFitter(
   problem: Problem,
@@ -173,6 +184,8 @@ export function noveltyFitter(
 /**
  * {@link fitNovelty} with no source: the healthy rows give the covariance as well as the centre.
  * @throws `NOT_ENOUGH_DATA` if fewer than 3 rows differ.
+ * @example
+ * const model = fitHealthyNovelty({ features: healthy.features }, 0.01, createRandom(1));
  */
 export function fitHealthyNovelty(
   healthy: Unlabelled,
@@ -188,7 +201,11 @@ export function fitHealthyNovelty(
   return fitterOf(problem, falseAlarmRate, random, measure, (model) => model)();
 }
 
-/** Measures each row's distance to the source's class `index`, or else to its nearest class. */
+/**
+ * Measures each row's distance to the source's class `index`, or else to its nearest class.
+ * @example
+ * const fromHealthy = sourceDistances(problem, 0)(target.features);
+ */
 export function sourceDistances(
   { source, classCount }: Problem,
   index?: number,

@@ -37,7 +37,11 @@ export function* crossValidate(
   }
 }
 
-/** The accuracy of source only on held-out source recordings; NaN if nothing can be held out. */
+/**
+ * The accuracy of source only on held-out source recordings; NaN if nothing can be held out.
+ * @example
+ * const score = heldOutAccuracy(problem, createRandom(1));
+ */
 export function heldOutAccuracy({ source, classCount }: Problem, random: Random): number {
   const hits = Array.from(crossValidate(source, classCount, random), ({ rest, held }) =>
     argmaxRows(

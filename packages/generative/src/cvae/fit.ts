@@ -58,10 +58,11 @@ export interface ConvCvaeOptions<L extends Label> extends GeneratorData<L> {
 /**
  * Trains the SPADA paper's convolutional conditional VAE (Eq. 1-5) on healthy records across
  * temperatures. `epochs` in the result holds each loss term's history.
- *
+ * @throws `NOT_ENOUGH_DATA` without two healthy temperatures and a damaged state;
+ * `INVALID_ARGUMENT` unless the damaged records are at one temperature within that range.
  * @example
- * const generator = await fitConvCvae({ healthy: { records, label: 'healthy' }, damaged });
- * const { records: made, labels } = generator.generate({ temperature: 55 });
+ * const cvae = await fitConvCvae({ healthy, damaged, epochs: 2, filters: [4, 8, 8] });
+ * const { records, labels } = cvae.generate({ temperature: 35, count: 5 });
  */
 export async function fitConvCvae<L extends Label>(
   options: ConvCvaeOptions<L>,

@@ -21,7 +21,11 @@ export interface CvaeTerm {
   loss(batch: Reconstruction): tf.Tensor;
 }
 
-/** The mean squared error of the samples. */
+/**
+ * The mean squared error of the samples.
+ * @example
+ * const terms = [waveformLoss(2), divergenceLoss()];
+ */
 export function waveformLoss(weight: number = 1): CvaeTerm {
   return {
     name: 'waveform',
@@ -30,7 +34,11 @@ export function waveformLoss(weight: number = 1): CvaeTerm {
   };
 }
 
-/** The mean squared error of `log(1 + |FFT|)`, whose 1 keeps bins of mere noise from ruling. */
+/**
+ * The mean squared error of `log(1 + |FFT|)`, whose 1 keeps bins of mere noise from ruling.
+ * @example
+ * const terms = [waveformLoss(), spectrumLoss(1), divergenceLoss()];
+ */
 export function spectrumLoss(weight: number = 0.5): CvaeTerm {
   const logSpectrum = (x: tf.Tensor): tf.Tensor => tf.log(tf.add(magnitudeSpectrum(x), 1));
   return {
@@ -41,7 +49,11 @@ export function spectrumLoss(weight: number = 0.5): CvaeTerm {
   };
 }
 
-/** The mean cosine distance over the levels of a Daubechies-4 transform. */
+/**
+ * The mean cosine distance over the levels of a Daubechies-4 transform.
+ * @example
+ * const terms = [waveformLoss(), waveletLoss(0.2, 5), divergenceLoss()];
+ */
 export function waveletLoss(weight: number = 0.2, levels: number = 4): CvaeTerm {
   const loss = ({ input, output }: Reconstruction): tf.Tensor => {
     const [wanted, made] = [input, output].map((x) => waveletCoefficients(x, levels));
@@ -56,7 +68,11 @@ export function waveletLoss(weight: number = 0.2, levels: number = 4): CvaeTerm 
   return { name: 'wavelet', weight, loss };
 }
 
-/** How far from 1 the ratio of the envelopes' peaks is, within the first `samples`. */
+/**
+ * How far from 1 the ratio of the envelopes' peaks is, within the first `samples`.
+ * @example
+ * const terms = [waveformLoss(), envelopeLoss(0.05, 400), divergenceLoss()];
+ */
 export function envelopeLoss(weight: number = 0.05, samples: number = 600): CvaeTerm {
   checkInteger('samples', samples, 1);
   const peak = (x: tf.Tensor): tf.Tensor =>
@@ -72,7 +88,11 @@ export function envelopeLoss(weight: number = 0.05, samples: number = 600): Cvae
   };
 }
 
-/** The divergence from the prior for each latent dimension, times `min(1, epoch / warmUp)`. */
+/**
+ * The divergence from the prior for each latent dimension, times `min(1, epoch / warmUp)`.
+ * @example
+ * const terms = [waveformLoss(), divergenceLoss(0.1, 50)];
+ */
 export function divergenceLoss(weight: number = 1, warmUp: number = 20): CvaeTerm {
   checkInteger('warmUp', warmUp, 1);
   const loss = ({ mean, logVariance, epoch }: Reconstruction): tf.Tensor =>
@@ -83,7 +103,12 @@ export function divergenceLoss(weight: number = 1, warmUp: number = 20): CvaeTer
   return { name: 'divergence', weight, loss };
 }
 
-/** The five terms of Eq. 4, with the paper's weights. */
+/**
+ * The five terms of Eq. 4, with the paper's weights.
+ * @example
+ * const terms = cvaeTerms().filter(({ name }) => name !== 'wavelet');
+ * await fitConvCvae({ healthy, damaged, terms, epochs: 2, filters: [4, 8, 8] });
+ */
 export function cvaeTerms(): CvaeTerm[] {
   return [waveformLoss(), spectrumLoss(), waveletLoss(), envelopeLoss(), divergenceLoss()];
 }

@@ -40,6 +40,10 @@ let planned: { bins: number; slide: Slider } | undefined;
 /**
  * The hybrid of two `[channel, bin]` spectra as `bandSpectra` gives them, channel by channel.
  * Sliding doubles the length, so every second bin is kept.
+ * @param hybrid Where to write the result. Default: a new array.
+ * @example
+ * const [a, b] = [Float32Array.of(1, -1), Float32Array.of(0.5, -0.5)];
+ * convolveSpectra(a, b, { form: 'product', bins: 2 }); // [1.5, -1.5]
  */
 export function convolveSpectra(
   a: Float32Array,

@@ -62,6 +62,8 @@ export interface HybridDatabase {
 
 /**
  * Splits the records by recording, and keeps the spectra of all but the test records.
+ * @throws `NON_FINITE` for a gap, `INVALID_ARGUMENT` for a flat signal, and `SHAPE_MISMATCH` if the
+ * domains differ in their number of channels.
  * @example
  * const database = createHybridDatabase({ simulated, measured });
  * const { spectrum, damaged, source } = database.hybrids({ expansion: 'product' }).next();

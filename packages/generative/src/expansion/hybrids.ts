@@ -16,7 +16,12 @@ export type Expansion = 'transport' | ConvolutionForm | 'none';
 /** How often each kind of record is drawn. A kind that is left out, or has no records, never is. */
 export type Mix = Readonly<Partial<Record<Kind, number>>>;
 
-/** The paper's 50% healthy, 45% simulated damage and 5% measured damage. */
+/**
+ * The paper's 50% healthy, 45% simulated damage and 5% measured damage.
+ * @example
+ * const mix = { ...DEFAULT_MIX, measuredDamage: 0 };
+ * createHybridDatabase({ simulated, measured }).hybrids({ mix }).next();
+ */
 export const DEFAULT_MIX: Required<Mix> = {
   measuredHealthy: 0.25,
   simulatedHealthy: 0.25,

@@ -32,7 +32,13 @@ interface Known<L extends Label> {
   readonly labels: ArrayLike<L>;
 }
 
-/** Eq. 7: the cosine between each of `rows` and the mean of each known class, as `[row, class]`. */
+/**
+ * Eq. 7: the cosine between each of `rows` and the mean of each known class, as `[row, class]`.
+ * @throws `SHAPE_MISMATCH` if the two differ in their number of columns.
+ * @example
+ * const known = { rows: toMatrix([[1, 0], [0, 1]]), labels: ['healthy', 'loose'] };
+ * prototypeSimilarity(toMatrix([[3, 4]]), known).similarity.data; // [0.6, 0.8]
+ */
 export function prototypeSimilarity<L extends Label>(
   rows: Matrix,
   known: Known<L>,
@@ -48,7 +54,12 @@ export function prototypeSimilarity<L extends Label>(
   return { classes, similarity: multiplyTransposed(unitRows(rows), unitRows(prototypes)) };
 }
 
-/** Gives each of `rows` the label of the prototype that is most like it, by Eq. 7. */
+/**
+ * Gives each of `rows` the label of the prototype that is most like it, by Eq. 7.
+ * @example
+ * const known = { rows: toMatrix([[1, 0], [0, 1]]), labels: ['healthy', 'loose'] };
+ * classifyByPrototype(toMatrix([[1, 5]]), known); // ['loose']
+ */
 export function classifyByPrototype<L extends Label>(rows: Matrix, known: Known<L>): L[] {
   const { classes, similarity } = prototypeSimilarity(rows, known);
   return pick(classes, argmaxRows(similarity));
@@ -65,7 +76,13 @@ export interface DomainSimilarity {
 
 const DRAWS = 300;
 
-/** How alike the two domains are once expanded, on the validation records. */
+/**
+ * How alike the two domains are once expanded, on the validation records.
+ * @throws `NOT_ENOUGH_DATA` unless the database holds both domains.
+ * @example
+ * const database = createHybridDatabase({ simulated, measured });
+ * const { sameState, otherStates } = domainSimilarity(database, { expansion: 'sliding' });
+ */
 export function domainSimilarity(
   database: HybridDatabase,
   options: { readonly expansion?: Expansion; readonly seed?: number } = {},

@@ -30,13 +30,22 @@ const LENGTH =
 const DISPLACEMENT = new RegExp(`^${LENGTH}$`);
 const VELOCITY = new RegExp(`^(${LENGTH}(/s(ec)?|[·.*]?s[-−]1)|ips|velocity)$`);
 
-/** How often a signal in `unit` is differentiated to give acceleration: 2 for `mm`, 1 for `m/s`, else 0. */
+/**
+ * How often a signal in `unit` is differentiated to give acceleration: 2 for `mm`, 1 for `m/s`, else 0.
+ * @example
+ * ['mm', 'm/s', 'g'].map(differentiations); // [2, 1, 0]
+ */
 export function differentiations(unit: string = ''): number {
   const key = unit.normalize('NFKC').toLowerCase().replace(/[\s^]/g, '');
   return DISPLACEMENT.test(key) ? 2 : Number(VELOCITY.test(key));
 }
 
-/** The frequency of each bin, in Hz. */
+/**
+ * The frequency of each bin, in Hz.
+ * @throws `INVALID_ARGUMENT` unless `0 < low < high`, with 8 to 4096 bins.
+ * @example
+ * gridFrequencies({ low: 1, high: 15, bins: 8 }); // [1, 3, 5, 7, 9, 11, 13, 15]
+ */
 export function gridFrequencies({ low, high, bins }: SpectrumGrid): Float64Array {
   checkPositive('grid.low', low);
   if (!(checkNumber('grid.high', high) > low))
@@ -80,7 +89,7 @@ function regridder(
  * @param grid Default: the paper's 141 bins over 1-15 Hz.
  * @throws `SAMPLE_RATE_MISMATCH` if the grid passes the Nyquist frequency; `NON_FINITE` for a gap.
  * @example
- * const spectra = bandSpectra(records, { low: 5, high: 200, bins: 196 });
+ * bandSpectra(records, { low: 5, high: 200, bins: 196 }).shape; // [24, 2, 196]
  */
 export function bandSpectra(records: Records, grid: SpectrumGrid = PAPER_GRID): RecordData {
   const { data, sampleRate, units } = checkRecords('records', records);

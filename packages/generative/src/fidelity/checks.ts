@@ -87,6 +87,10 @@ const distinct = <L extends Label>({ labels }: LabelledRecords<L>): L[] =>
  * Pairs each synthetic record with a measured one of its state. It gives, for each channel, the mean
  * correlation and the mean DTW distance for each sample. Waveforms correlate whatever the damage, so
  * see {@link residualCorrelation} too.
+ * @throws `NOT_ENOUGH_DATA` if `measured` lacks a synthetic state.
+ * @example
+ * const synthetic = generator.generate({ temperature: 20, count: 5 });
+ * const { correlation, dtw } = waveformSimilarity(synthetic, damaged);
  */
 export function waveformSimilarity<L extends Label>(
   synthetic: LabelledRecords<L>,
@@ -105,7 +109,13 @@ export function waveformSimilarity<L extends Label>(
   };
 }
 
-/** For each channel, how well damaged minus healthy correlates between the sets: the mean over damaged states. */
+/**
+ * For each channel, how well damaged minus healthy correlates between the sets: the mean over damaged states.
+ * @throws `NOT_ENOUGH_DATA` if a set lacks the healthy state, or `measured` lacks a synthetic one.
+ * @example
+ * const synthetic = generator.generate({ temperature: 20, count: 5 });
+ * const byChannel = residualCorrelation(synthetic, damaged, 'healthy');
+ */
 export function residualCorrelation<L extends Label>(
   synthetic: LabelledRecords<L>,
   measured: LabelledRecords<L>,
@@ -123,8 +133,11 @@ export function residualCorrelation<L extends Label>(
 
 /**
  * The accuracy of a random forest on raw waveforms, trained on one set and scored on the other.
- *
  * @param options `trees` defaults to the paper's 200.
+ * @throws `SHAPE_MISMATCH` or `SAMPLE_RATE_MISMATCH` if the sets differ in layout.
+ * @example
+ * const synthetic = generator.generate({ temperature: 20, count: 5 });
+ * const { syntheticToMeasured } = crossClassification(synthetic, damaged, { trees: 50 });
  */
 export function crossClassification<L extends Label>(
   synthetic: LabelledRecords<L>,
@@ -157,7 +170,11 @@ export function crossClassification<L extends Label>(
 
 /**
  * For each channel, dv/v of the mean of `current` against the mean of `reference`. A generator is
- * consistent if its damaged records give the curve over temperature that the healthy ones do.
+ * consistent if its damaged records give the curve over temperature that the healthy ones do. dv/v
+ * is a fraction, negative where waves have slowed.
+ * @example
+ * const [cold, warm] = [20, 40].map((temperature) => generator.generate({ temperature }).records);
+ * velocityChange(cold, warm).map(Math.sign); // [-1, -1, -1]
  */
 export function velocityChange(reference: Records, current: Records): number[] {
   checkLayout(

@@ -33,10 +33,11 @@ export function residualGenerator<L extends Label>(state: Templates<L>): DamageG
 /**
  * A generator with no training: the measured damage residual, stretched to the temperature and
  * added to that temperature's healthy record.
- *
+ * @throws `NOT_ENOUGH_DATA` without two healthy temperatures and a damaged state;
+ * `INVALID_ARGUMENT` unless the damaged records are at one temperature within that range.
  * @example
- * const generator = await fitResidualGenerator({ healthy: { records, label: 'healthy' }, damaged });
- * generator.generate({ temperature: 55 });
+ * const generator = await fitResidualGenerator({ healthy, damaged });
+ * generator.generate({ temperature: 35, count: 1 }).labels; // ['healthy', 'D5']
  */
 export async function fitResidualGenerator<L extends Label>(
   data: GeneratorData<L>,

@@ -32,9 +32,10 @@ function domainSources(database: HybridDatabase, drawing: HybridOptions): Hybrid
 /**
  * Trains a detector for each channel: is the joint at this sensor damaged? Each decides for
  * itself, so several joints can be damaged at once, and a failed sensor blinds no other.
+ * @throws `NOT_ENOUGH_DATA` unless the database has healthy records, and damage at every channel.
  * @example
- * const detectors = await fitChannelDetectors(createHybridDatabase({ simulated, measured }));
- * detectors.predict(records).labels; // [['healthy', 'damaged', 'healthy', 'damaged'], …]
+ * const detectors = await fitChannelDetectors(database, { epochs: 2, epochSize: 500 });
+ * const [byChannel] = detectors.predict(database.test.records).labels;
  */
 export async function fitChannelDetectors(
   database: HybridDatabase,

@@ -31,8 +31,10 @@ const FIRST_RECORDS = 16;
 /**
  * Follows each mode from record to record in time order, by frequency and shape, so that modes
  * keep their identity as they drift, vanish for a while or cross. Records with a fault are passed over.
+ * @throws `NOT_ENOUGH_DATA` if every record has a fault, and no `modes` are given.
  * @example
- * const [first] = trackModes(records, { identify: (one) => ssi(one).modes });
+ * const tracks = trackModes(healthy.records, { tolerance: 0.03 });
+ * const hertz = tracks.map(({ frequency }) => frequency);
  */
 export function trackModes(records: Records, options: TrackingOptions = {}): ModeTrack[] {
   const [count, , length] = checkRecords('records', records).data.shape;

@@ -81,9 +81,11 @@ const fingerprintOf = ({ state: { detector } }: Baseline): string =>
 
 /**
  * Starts EWMA and CUSUM charts on the damage index of a monitor that was fitted on timed healthy records.
+ * @throws `INVALID_ARGUMENT` if the monitor had a source; `NOT_ENOUGH_DATA` if it had under 30
+ * timed records.
  * @example
- * const watch = createWatch(await fitMonitor({ healthy }), { falseAlarmsPerYear: 0.5 });
- * for (const { status, alarm } of watch.update(records)) console.log(status, alarm?.began);
+ * const watch = createWatch(healthyMonitor, { falseAlarmsPerYear: 0.5 });
+ * const alarms = watch.update(nextDay).filter(({ status }) => status === 'alarm');
  */
 export function createWatch<L extends Label>(
   monitor: Monitor<L>,
@@ -129,7 +131,13 @@ export function createWatch<L extends Label>(
   });
 }
 
-/** A watch that goes on from another's `state`, and decides as that one would, to the bit. */
+/**
+ * A watch that goes on from another's `state`, and decides as that one would, to the bit.
+ * @throws `INVALID_ARGUMENT` if the state is that of a watch on another monitor.
+ * @example
+ * const { state } = createWatch(healthyMonitor);
+ * restoreWatch(healthyMonitor, state).update(nextDay);
+ */
 export function restoreWatch<L extends Label>(monitor: Monitor<L>, saved: WatchState): Watch {
   const first = baselineOf(monitor);
   if (saved?.fingerprint !== fingerprintOf(first))

@@ -4,12 +4,22 @@ import type { Watch } from '../long-term/watch.js';
 import { decodeWatch, encodeWatch } from '../long-term/watch-storage.js';
 import type { Monitor } from '../monitor.js';
 
-/** Writes a watch's running state, atomically. Save its monitor once, with `saveMonitor`. */
+/**
+ * Writes a watch's running state, atomically. Save its monitor once, with `saveMonitor`.
+ * @example
+ * await saveWatch(createWatch(healthyMonitor), 'watch.shm');
+ */
 export async function saveWatch(watch: Watch, path: string): Promise<void> {
   await writeAtomically(path, encodeWatch(watch));
 }
 
-/** Reads a watch, which goes on to decide as the saved one would. */
+/**
+ * Reads a watch, which goes on to decide as the saved one would.
+ * @throws `INVALID_ARGUMENT` if the watch was on another monitor.
+ * @example
+ * await saveWatch(createWatch(healthyMonitor), 'watch.shm');
+ * (await loadWatch('watch.shm', healthyMonitor)).update(nextDay);
+ */
 export function loadWatch<L extends Label>(
   path: string | URL,
   monitor: Monitor<L>,

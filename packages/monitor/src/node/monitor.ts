@@ -3,7 +3,11 @@ import { parseFile, writeAtomically } from '@shm/io/node';
 import type { Monitor } from '../monitor.js';
 import { decodeMonitor, encodeMonitor, type Restorers } from '../storage.js';
 
-/** Writes a monitor to a model file, atomically. */
+/**
+ * Writes a monitor to a model file, atomically.
+ * @example
+ * await saveMonitor(monitor, 'monitor.shm');
+ */
 export async function saveMonitor<L extends Label>(
   monitor: Monitor<L>,
   path: string,
@@ -11,7 +15,13 @@ export async function saveMonitor<L extends Label>(
   await writeAtomically(path, encodeMonitor(monitor));
 }
 
-/** Reads a monitor from a model file. Its predictions are the saved monitor's, to the bit. */
+/**
+ * Reads a monitor from a model file. Its predictions are the saved monitor's, to the bit.
+ * @throws As {@link decodeMonitor} does.
+ * @example
+ * await saveMonitor(monitor, 'monitor.shm');
+ * const { labels } = (await loadMonitor('monitor.shm')).predict(records);
+ */
 export function loadMonitor<L extends Label = Label>(
   path: string | URL,
   restorers: Restorers = {},

@@ -5,10 +5,9 @@ import { encodeMonitor } from '../storage.js';
 
 /**
  * The result of `monitor.predict(records)`, computed on every core.
- *
  * @throws `UNSUPPORTED_FORMAT` if the batch needs threads and the monitor has parts of your own.
  * @example
- * const { labels } = await predictInParallel(monitor, records, { signal });
+ * const { labels } = await predictInParallel(monitor, records);
  */
 export async function predictInParallel<L extends Label>(
   monitor: Monitor<L>,

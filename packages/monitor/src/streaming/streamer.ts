@@ -113,8 +113,8 @@ export function lazyStreamer<P extends Verdicts>(
 /**
  * Streaming for sources that call back, such as a socket or an audio worklet.
  * @example
- * const streamer = createStreamer({ monitor });
- * for (const { end, alarm } of streamer.push([left, right])) show(end, alarm);
+ * const streamer = createStreamer({ monitor, hop: 512 });
+ * streamer.push([signal, signal]).map(({ end }) => end); // [1.024]
  */
 export function createStreamer<P extends Verdicts>(options: StreamOptions<P>): Streamer<P> {
   const decide = lazyStreamer(options);

@@ -41,7 +41,9 @@ function unlessAborted<T>(work: () => T | Promise<T>, signal?: AbortSignal): T |
  * closed when the loop is left. The decisions do not depend on how the samples are chunked.
  * @throws `ABORTED` once `signal` is, even while the source is silent.
  * @example
- * for await (const { end, label, alarm } of streamDecisions(chunks, { monitor })) show(end, label, alarm);
+ * const raised: number[] = [];
+ * for await (const { end, alarm } of streamDecisions([records], { monitor }))
+ *   if (alarm) raised.push(end);
  */
 export async function* streamDecisions<P extends Verdicts>(
   chunks: ChunkSource,
@@ -66,7 +68,9 @@ export async function* streamDecisions<P extends Verdicts>(
 /**
  * {@link streamDecisions} as a Web Stream. A write waits until the last chunk's decisions are read.
  * @example
- * const decisions = sensor.pipeThrough(createDecisionStream({ monitor }));
+ * const { readable, writable } = createDecisionStream({ monitor });
+ * void writable.getWriter().write([signal, signal]);
+ * (await readable.getReader().read()).value?.end; // 1.024
  */
 export function createDecisionStream<P extends Verdicts>(
   options: StreamOptions<P>,

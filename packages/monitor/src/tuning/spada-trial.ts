@@ -13,7 +13,11 @@ export interface SpadaConfiguration extends SpadaOptions, Partial<ScatteringSett
   readonly weightDecay?: number;
 }
 
-/** What `fitMonitor` needs to use a configuration on records of `length` samples. J is lowered to fit. */
+/**
+ * What `fitMonitor` needs to use a configuration on records of `length` samples. J is lowered to fit.
+ * @example
+ * await fitMonitor({ source, target, ...spadaSetup({ J: 6, epochs: 20 }, 1024) });
+ */
 export function spadaSetup(
   configuration: SpadaConfiguration,
   length: number,
@@ -36,9 +40,9 @@ export function spadaSetup(
 /**
  * A trial function for `@shm/search`. Its score is SPADA's A/B score, which needs no target label.
  * Features are computed once for each setting of the scattering.
- *
  * @example
- * export default spadaTrial({ source: { records, labels }, target: { records: fresh } });
+ * const trial = spadaTrial({ source, target });
+ * const { score } = await trial({ configuration: { J: 6, epochs: 20 }, seed: 0, budget: 1 });
  */
 export function spadaTrial<L extends Label>({
   source,

@@ -54,6 +54,11 @@ function open(state: Variables, random: Random): Session {
 
 /**
  * The default engine. It traces a step on shapes alone, fuses it into WebAssembly SIMD over one
- * planned arena, and needs no tfjs backend.
+ * planned arena, and needs no tfjs backend. Compiling a step throws `UNSUPPORTED_OP` if it uses an
+ * op that the compiler lacks.
+ * @example
+ * const session = compiledEngine.open({}, createRandom());
+ * const run = session.compile(({ feeds }) => ({ outputs: { y: tf.square(feeds.x) } }), { x: [2] });
+ * run({ x: Float32Array.of(2, 3) }).y; // [4, 9]
  */
 export const compiledEngine: Engine = { open };

@@ -54,6 +54,7 @@ function findFrequencies(healthy: Records): number[] {
  * The frequency in Hz of each mode, as each channel sees it. A mode is followed up to 15% from
  * its usual frequency, and never past half way to the next.
  * @param modes Healthy records in which to find the modes, or their usual frequencies.
+ * @throws `NOT_ENOUGH_DATA` if the records show no resonance.
  * @example
  * await fitMonitor({ healthy, features: modalFeatures(healthy.records) });
  */

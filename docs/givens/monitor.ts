@@ -1,0 +1,35 @@
+// Values that the examples of @shm/monitor take as given.
+import { createHybridDatabase } from '@shm/generative';
+import { autoregressiveFeatures, fitChannelDetectors, fitMonitor } from '@shm/monitor';
+import { simulateSeasons, simulateTower } from '@shm/sim';
+import { labels, records } from './core.js';
+
+/** Labelled records from the known condition. */
+export const source = { records, labels };
+
+/** Unlabelled records, standing for those of a new condition. */
+export const target = { records };
+
+/** A classifier of `records`. */
+export const monitor = await fitMonitor({ source });
+
+/** Ten days of a healthy blade, with each record's time and conditions. */
+export const healthy = {
+  records: simulateSeasons({ days: 10, length: 2048, scatter: 0 }).records,
+  label: 'healthy',
+};
+
+/** The blade's records of the next day. */
+export const nextDay = simulateSeasons({ firstDay: 10, days: 1, length: 2048, scatter: 0 }).records;
+
+/** A monitor fitted on `healthy` alone. */
+export const healthyMonitor = await fitMonitor({ healthy, features: autoregressiveFeatures() });
+
+/** Spectra of a tower and of its model, healthy and with each joint loose. */
+export const database = createHybridDatabase({
+  simulated: simulateTower({ twin: 'ideal', recordings: 8 }),
+  measured: simulateTower({ twin: 'measured', recordings: 8 }),
+});
+
+/** Detectors, briefly trained on `database`. */
+export const detectors = await fitChannelDetectors(database, { epochs: 1, epochSize: 64 });
