@@ -7,6 +7,7 @@ import { predict, scattering, spadaTrial } from './speed/diagnosis.js';
 import * as embedding from './speed/embedding.js';
 import * as impact from './speed/impact.js';
 import { type Benchmark, measure, type Row } from './speed/measure.js';
+import { models } from './speed/models.js';
 import { cnnStep, cvaeStep } from './speed/networks.js';
 import { searchRow } from './speed/search.js';
 import * as signals from './speed/signals.js';
@@ -16,6 +17,7 @@ const BENCHMARKS: Readonly<Record<string, Benchmark>> = {
   scattering,
   spada: spadaTrial,
   predict,
+  models,
   data,
   ...signals,
   ...byName({ ...breadth, ...twin, ...impact, ...embedding }),
