@@ -1,6 +1,6 @@
 export { Arena, type BoundKernel } from './arena.js';
 export { type Axes, applyPower, axesOf, centred, leadingAxes, multiply } from './axes.js';
-export { fastSize, type InPlaceFft, planComplexFft } from './fft/any-length.js';
+export { planComplexFft } from './fft/any-length.js';
 export {
   type Complex,
   type ComplexOps,
@@ -8,7 +8,8 @@ export {
   type Precision,
   type Twiddle,
 } from './fft/complex.js';
-export { type FftPlan, type FftRun, planFft } from './fft/plan.js';
+export type { InPlaceFft } from './fft/in-place.js';
+export { type FftPlan, type FftRun, fastSize, isSmooth, planFft } from './fft/plan.js';
 export { planRealFft } from './fft/real.js';
 export { multiplyTransposed } from './inner-products.js';
 export { defineKernel, type Kernel } from './kernel.js';

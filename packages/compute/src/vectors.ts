@@ -3,14 +3,22 @@ import { defineKernel, type Kernel } from './kernel.js';
 import { i32 } from './wasm/scalar.js';
 import { f64x2, v128 } from './wasm/simd.js';
 
-/** `(data, factors, count)`: multiplies interleaved float64 complex numbers in place. */
-export const multiplySpectrum: Kernel = /* @__PURE__ */ defineKernel((fn, data, factors, count) => {
-  const ops = complexOps(fn, 'float64');
-  fn.until(data, i32.add(data, i32.mul(count, 16)), 16, () => {
-    ops.store(data, 0, ops.multiply(ops.load(data), ops.twiddle(factors, 0)));
-    fn.advance(factors, 16);
+function defineProduct(conjugate: boolean): Kernel {
+  return defineKernel((fn, to, from, factors, count) => {
+    const ops = complexOps(fn, 'float64', conjugate);
+    fn.until(to, i32.add(to, i32.mul(count, 16)), 16, () => {
+      ops.store(to, 0, ops.multiply(ops.load(from), ops.twiddle(factors, 0)));
+      fn.advance(from, 16);
+      fn.advance(factors, 16);
+    });
   });
-});
+}
+
+/** `(to, from, factors, count)`: `to = from × factors`, on interleaved float64 complex numbers. */
+export const multiplySpectrum: Kernel = /* @__PURE__ */ defineProduct(false);
+
+/** The same with the factors conjugated. */
+export const multiplyConjugate: Kernel = /* @__PURE__ */ defineProduct(true);
 
 /** `(total, a, b, count)`: `total += conj(a) b`, on interleaved float64 complex numbers. */
 export const addCrossSpectrum: Kernel = /* @__PURE__ */ defineKernel((fn, total, a, b, count) => {

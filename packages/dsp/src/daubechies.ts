@@ -1,5 +1,5 @@
 import { checkChoice, checkInteger, range, ShmError, sum } from '@shm/core';
-import { batchOf, signalAt } from './batch.js';
+import { batchOf } from './batch.js';
 import {
   type Complex,
   magnitude,
@@ -11,7 +11,8 @@ import {
   squareRoot,
   times,
 } from './complex.js';
-import { type Extension, extend } from './extend.js';
+import type { Extension } from './extend.js';
+import { polyphase } from './filters/polyphase.js';
 import { collect, type Input, type Series } from './results.js';
 
 /** All roots at once, by Durand and Kerner's iteration. */
@@ -61,25 +62,6 @@ export function daubechiesFilters(order: number): {
   return { low, high: low.toReversed().map((tap, i) => (i % 2 ? -tap : tap)) };
 }
 
-/** One level. The approximation overwrites the start of `padded`, behind what is still to be read. */
-function split(
-  padded: Float64Array,
-  low: Float64Array,
-  high: Float64Array,
-  detail: Float64Array,
-): void {
-  for (let i = 0; i < detail.length; i++) {
-    let smooth = 0;
-    let rough = 0;
-    for (let k = 0, at = 2 * i + 1; k < low.length; k += 2, at += 2) {
-      smooth += low[k] * padded[at] + low[k + 1] * padded[at + 1];
-      rough += high[k] * padded[at] + high[k + 1] * padded[at + 1];
-    }
-    padded[i] = smooth;
-    detail[i] = rough;
-  }
-}
-
 /** Options of {@link waveletDecompose}. */
 export interface WaveletOptions {
   /** 4, the default, is PyWavelets' `db4`, with 8 taps. */
@@ -112,18 +94,20 @@ export function waveletDecompose<I extends Input>(x: I, options: WaveletOptions 
   );
   const lengths = [batch.length];
   for (let level = 0; level < levels; level++) lengths.unshift((lengths[0] + low.length - 1) >> 1);
-  const room = new Float64Array(Math.max(...lengths) + 2 * low.length);
+  const [smooth, rough] = [low, high].map((taps) => polyphase(taps.toReversed(), 1, 2));
+  const between = lengths.slice(1, -1).map((length) => new Float64Array(length));
   return collect<I>(
     batch,
     [lengths[0], ...lengths.slice(0, -1)],
     (index, approximation, ...details) => {
       let current = batch.peek(index);
-      for (const detail of details.reverse()) {
-        const padded = extend(current, low.length - 1, mode, room);
-        split(padded, low, high, detail);
-        current = padded.subarray(0, detail.length);
+      if (levels === 0) approximation.set(current);
+      for (let level = levels - 1; level >= 0; level--) {
+        const coarser = between[level - 1] ?? approximation;
+        rough(current, 1, details[level], mode);
+        smooth(current, 1, coarser, mode);
+        current = coarser;
       }
-      approximation.set(current);
     },
   );
 }
@@ -149,18 +133,19 @@ export function waveletReconstruct<I extends Input>(
       `coefficients[${i + 1}] has ${detail.count} × ${detail.length} values where ${coarsest.count} × ${length} are needed; check the order`,
     );
   }, coarsest.length);
+  const [smooth, rough] = [low, high].map((taps) => polyphase(taps, 2, 1));
+  const finer = details.map(({ length }) => new Float64Array(2 * length - low.length + 2));
+  const addend = new Float64Array(Math.max(0, ...finer.map(({ length }) => length)));
   return collect<I>(
     coarsest,
     [checkInteger('length', options.length ?? full, 1, full)],
     (index, out) => {
-      let current = signalAt(coarsest, index);
-      for (const detail of details.map((level) => signalAt(level, index))) {
-        const wide = new Float64Array(2 * detail.length + low.length);
-        for (let i = 0; i < detail.length; i++) {
-          for (let k = 0; k < low.length; k++)
-            wide[2 * i + k] += current[i] * low[k] + detail[i] * high[k];
-        }
-        current = wide.subarray(low.length - 2, 2 * detail.length);
+      let current = coarsest.peek(index);
+      for (const [level, next] of finer.entries()) {
+        smooth(current, low.length - 2, next, 'zero');
+        rough(details[level].peek(index), low.length - 2, addend.subarray(0, next.length), 'zero');
+        for (let i = 0; i < next.length; i++) next[i] += addend[i];
+        current = next;
       }
       out.set(current.subarray(0, out.length));
     },

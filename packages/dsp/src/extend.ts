@@ -6,29 +6,35 @@ export function wrap(value: number, period: number): number {
   return ((value % period) + period) % period;
 }
 
-function sampleAt(x: Float64Array, at: number, mode: Extension): number {
+function sampleAt(x: Float64Array, at: number, mode: Exclude<Extension, 'zero'>): number {
   const n = x.length;
-  if (mode === 'zero') return 0;
   if (mode === 'periodic') return x[wrap(at, n)];
-  if (mode === 'symmetric') return x[Math.min(wrap(at, 2 * n), wrap(-1 - at, 2 * n))];
-  const mirrored = n === 1 ? x[0] : x[Math.min(wrap(at, 2 * n - 2), wrap(-at, 2 * n - 2))];
-  return mode === 'reflect' ? mirrored : 2 * x[at < 0 ? 0 : n - 1] - mirrored;
+  const skipped = mode === 'symmetric' ? 0 : 1;
+  let inside = at < 0 ? skipped - 1 - at : 2 * n - 1 - skipped - at;
+  if (inside < 0 || inside >= n) {
+    const period = 2 * (n - skipped) || 1;
+    inside = Math.min(wrap(at, period), wrap(skipped - 1 - at, period));
+  }
+  return mode === 'odd' ? 2 * x[at < 0 ? 0 : n - 1] - x[inside] : x[inside];
 }
 
-/** `x` with `count` more samples at each end, in `room` if given. `x` may lie there itself. */
-export function extend(
+/** Fills `target` with `x` from sample `start` on, which may lie before or past it. */
+export function readExtended(
   x: Float64Array,
-  count: number,
+  start: number,
+  target: Float64Array,
   mode: Extension,
-  room?: Float64Array,
 ): Float64Array {
-  const extended =
-    room?.subarray(0, x.length + 2 * count) ?? new Float64Array(x.length + 2 * count);
-  extended.set(x, count);
-  const middle = extended.subarray(count, count + x.length);
-  for (let i = 1; i <= count; i++) {
-    extended[count - i] = sampleAt(middle, -i, mode);
-    extended[count + x.length - 1 + i] = sampleAt(middle, x.length - 1 + i, mode);
-  }
-  return extended;
+  const { length } = target;
+  const from = Math.min(Math.max(-start, 0), length);
+  const to = Math.max(Math.min(x.length - start, length), from);
+  if (to > from) target.set(x.subarray(start + from, start + to), from);
+  if (mode === 'zero') return target.fill(0, 0, from).fill(0, to);
+  for (let i = 0; i < from; i++) target[i] = sampleAt(x, start + i, mode);
+  for (let i = to; i < length; i++) target[i] = sampleAt(x, start + i, mode);
+  return target;
 }
+
+/** `x` with `count` more samples at each end. */
+export const extend = (x: Float64Array, count: number, mode: Extension): Float64Array =>
+  readExtended(x, -count, new Float64Array(x.length + 2 * count), mode);

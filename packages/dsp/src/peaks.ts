@@ -22,21 +22,35 @@ export interface Peak {
   readonly width: number;
 }
 
-function localMaxima(x: Float64Array): number[] {
-  const maxima: number[] = [];
-  for (let i = 1; i < x.length - 1; i++) {
-    if (x[i] <= x[i - 1]) continue;
-    const start = i;
-    while (x[i + 1] === x[start]) i++;
-    if (x[i + 1] < x[start]) maxima.push((start + i) >> 1);
+/** The local maxima in order, and the lowest value before each and after the last. */
+function landscapeOf(x: Float64Array): { tops: Int32Array; dips: Float64Array } {
+  // Noise turns at random, so the turns are listed without a branch to mispredict.
+  const turns = new Int32Array(x.length + 1);
+  let count = 1;
+  for (let i = 1, rising = 0; i < x.length; i++) {
+    const turned = (+(x[i] > x[i - 1]) & ~rising) | (+(x[i] < x[i - 1]) & rising);
+    turns[count] = i - 1;
+    count += turned;
+    rising ^= turned;
   }
-  return maxima;
+  turns[count] = x.length - 1;
+  const tops = new Int32Array((count - 1) >> 1);
+  const dips = new Float64Array(tops.length + 1);
+  for (let p = 0; p < tops.length; p++) {
+    const end = turns[2 * p + 2];
+    let start = end;
+    while (x[start - 1] === x[end]) start--;
+    tops[p] = (start + end) >> 1;
+    dips[p] = x[turns[2 * p + 1]];
+  }
+  dips[tops.length] = x[turns[2 * tops.length + 1]];
+  return { tops, dips };
 }
 
 /** Of the places in `all` that `places` lists, those that no higher peak is close to. */
 function thin(
   places: readonly number[],
-  all: readonly number[],
+  all: Int32Array,
   x: Float64Array,
   spacing: number,
 ): number[] {
@@ -51,15 +65,18 @@ function thin(
 }
 
 /** For each peak, the lowest value between it and the last higher one, going by `step`. Linear, by a stack. */
-function valleysBehind(x: Float64Array, peaks: readonly number[], step: 1 | -1): Float64Array {
-  const valleys = new Float64Array(peaks.length);
-  const stack = new Int32Array(peaks.length);
-  let i = step > 0 ? 0 : x.length - 1;
-  for (let p = step > 0 ? 0 : peaks.length - 1, depth = 0; p >= 0 && p < peaks.length; p += step) {
-    const top = x[peaks[p]];
-    let lowest = top;
-    for (; i !== peaks[p]; i += step) if (x[i] < lowest) lowest = x[i];
-    while (depth > 0 && x[peaks[stack[depth - 1]]] <= top)
+function valleysBehind(
+  x: Float64Array,
+  tops: Int32Array,
+  dips: Float64Array,
+  step: 1 | -1,
+): Float64Array {
+  const valleys = new Float64Array(tops.length);
+  const stack = new Int32Array(tops.length);
+  for (let p = step > 0 ? 0 : tops.length - 1, depth = 0; p >= 0 && p < tops.length; p += step) {
+    const top = x[tops[p]];
+    let lowest = dips[step > 0 ? p : p + 1];
+    while (depth > 0 && x[tops[stack[depth - 1]]] <= top)
       lowest = Math.min(lowest, valleys[stack[--depth]]);
     valleys[p] = lowest;
     stack[depth++] = p;
@@ -79,15 +96,23 @@ export function peaksOf(x: Float64Array, options: PeakOptions): Peak[] {
     checkNumber(name, options[name] ?? 0);
   const depth = checkNumber('relativeHeight', options.relativeHeight ?? 0.5, 0, 1);
   const { height = -Infinity, spacing, prominence: least = 0, width: narrowest = 0 } = options;
-  const all = localMaxima(x);
-  const [before, after] = [valleysBehind(x, all, 1), valleysBehind(x, all, -1)];
-  const high = range(all.length).filter((p) => x[all[p]] >= height);
+  const { tops: all, dips } = landscapeOf(x);
+  const [before, after] = [valleysBehind(x, all, dips, 1), valleysBehind(x, all, dips, -1)];
+  const kept = spacing
+    ? thin(
+        range(all.length).filter((p) => x[all[p]] >= height),
+        all,
+        x,
+        spacing,
+      )
+    : undefined;
   const peaks: Peak[] = [];
-  for (const p of spacing ? thin(high, all, x, spacing) : high) {
+  for (let k = 0; k < (kept ?? all).length; k++) {
+    const p = kept ? kept[k] : k;
     const index = all[p];
     const base = Math.max(before[p], after[p]);
     const prominence = x[index] - base;
-    if (prominence < least) continue;
+    if (prominence < least || x[index] < height) continue;
     const level = Math.max(x[index] - depth * prominence, base);
     const width = crossing(x, index, 1, level) - crossing(x, index, -1, level);
     if (width >= narrowest) peaks.push({ index, height: x[index], prominence, width });

@@ -36,11 +36,26 @@ export class Workspace {
 const KEPT_WORKSPACES = 16;
 const KEPT_BYTES = 2 ** 28;
 const recent = new Map<string, Workspace>();
+let latest: Workspace | undefined;
 
-/** A workspace from a small cache. Its buffers hold whatever their last user left. */
-export function workspaceOf(size: number, kind: 'real' | 'complex'): Workspace {
-  const key = `${kind} ${size}`;
-  const workspace = recent.get(key) ?? new Workspace(size, kind);
+/**
+ * A workspace from a small cache. Its buffers hold whatever their last user left, so one whose contents
+ * must last is asked for by an `owner` of its own, and is filled by `prepare` when new.
+ */
+export function workspaceOf(
+  size: number,
+  kind: 'real' | 'complex',
+  owner: string = '',
+  prepare?: (fresh: Workspace) => void,
+): Workspace {
+  const key = `${kind} ${size} ${owner}`;
+  let workspace = recent.get(key);
+  if (workspace && workspace === latest) return workspace;
+  if (!workspace) {
+    workspace = new Workspace(size, kind);
+    prepare?.(workspace);
+  }
+  latest = workspace;
   recent.delete(key);
   let bytes = [...recent.values()].reduce((total, { arena }) => total + arena.f64.byteLength, 0);
   for (const [oldest, { arena }] of recent) {

@@ -6,12 +6,26 @@ import { type PassKind, passKernel } from './passes.js';
 const RADICES = [4, 2, 3, 5, 7, 11, 13, 17, 19, 23];
 
 /** The radices of a transform of `size`, or undefined if it has a prime factor above 23. */
-export function radicesOf(size: number): number[] | undefined {
+function radicesOf(size: number): number[] | undefined {
   const radices: number[] = [];
   let rest = size;
   for (const radix of RADICES)
     for (; rest > 1 && rest % radix === 0; rest /= radix) radices.push(radix);
   return rest === 1 ? radices : undefined;
+}
+
+/** Whether `size` has no prime factor above 23, so that its FFT needs no longer one. */
+export const isSmooth = (size: number): boolean => radicesOf(size) !== undefined;
+
+/** The smallest size of at least `minimum` that is a multiple of 4 with no prime factor above 5. */
+export function fastSize(minimum: number): number {
+  let best = Infinity;
+  for (let five = 1; five < Math.max(minimum, 2); five *= 5) {
+    for (let odd = five; odd < Math.max(minimum, 2); odd *= 3) {
+      best = Math.min(best, odd * 2 ** Math.max(Math.ceil(Math.log2(minimum / odd)), 2));
+    }
+  }
+  return best;
 }
 
 /** Writes `exp(-2πi k / size)` for `0 <= k < size`. */

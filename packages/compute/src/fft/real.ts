@@ -2,9 +2,11 @@ import type { Arena } from '../arena.js';
 import { defineKernel, type Kernel } from '../kernel.js';
 import { i32 } from '../wasm/scalar.js';
 import { f64x2, v128 } from '../wasm/simd.js';
-import { type InPlaceFft, planComplexFft } from './any-length.js';
+import { planComplexFft } from './any-length.js';
+import { planChirp } from './chirp.js';
 import { type Complex, complexOps } from './complex.js';
-import { rootsOfUnity } from './plan.js';
+import { type InPlaceFft, planSmoothFft } from './in-place.js';
+import { isSmooth, rootsOfUnity } from './plan.js';
 
 /** Between the half-size transform of samples taken in pairs and the real signal's spectrum. */
 function defineUntangle(inverse: boolean): Kernel {
@@ -31,7 +33,7 @@ const untangle = /* @__PURE__ */ defineUntangle(false);
 const tangle = /* @__PURE__ */ defineUntangle(true);
 
 function planOdd(arena: Arena, size: number): InPlaceFft {
-  const fft = planComplexFft(arena, size);
+  const fft = isSmooth(size) ? planSmoothFft(arena, size) : planChirp(arena, size, (size + 1) / 2);
   const work = arena.allocate(16 * size);
   const viewsOf = (data: number): Float64Array[] => [
     arena.doubles(data, size + 1),

@@ -1,10 +1,11 @@
 import { checkInteger, checkPositive, firstNonFinite, invalidArgument } from '@shm/core';
 import { batchOf, checkFits, type Signal, signalAt } from '../batch.js';
 import { type Complex, polar, polynomialAt, times } from '../complex.js';
-import { extend } from '../extend.js';
-import { collect, type Input, mapSignals, type Series } from '../results.js';
+import { readExtended } from '../extend.js';
+import { type Input, mapSignals, type Series } from '../results.js';
 import type { ComplexOf } from '../spectra/fourier.js';
-import { convolveInto } from './convolution.js';
+import { startCascade } from './cascade.js';
+import { convolveInto, convolverOf } from './convolution.js';
 import { type Sections, sectionGain } from './design.js';
 
 /** FIR taps, or second-order sections. */
@@ -24,47 +25,16 @@ function checkFilter(design: Filter): Float64Array | Sections {
   });
 }
 
-/** Filters in place, as if the input had stood at `level` for ever. */
-function runSections(sections: Sections, x: Float64Array, level: number): void {
-  let input = level;
-  const settle = ([b0, b1, b2, , a1, a2]: Sections[number]): number[] => {
-    const output = input === 0 ? 0 : (input * (b0 + b1 + b2)) / (1 + a1 + a2);
-    const second = b2 * input - a2 * output;
-    const first = b1 * input - a1 * output + second;
-    input = output;
-    return [b0, b1, b2, a1, a2, first, second];
-  };
-  for (let s = 0; s < sections.length; s += 2)
-    runPair(
-      Float64Array.from([...settle(sections[s]), ...settle(sections[s + 1] ?? [1, 0, 0, 1, 0, 0])]),
-      x,
-    );
-}
-
-/** Each sample of a section waits for the last, so a second section runs in the same time. */
-function runPair(pair: Float64Array, x: Float64Array): void {
-  let [b0, b1, b2, a1, a2, first, second, d0, d1, d2, c1, c2, third, fourth] = pair;
-  for (let i = 0; i < x.length; i++) {
-    const value = x[i];
-    const y = b0 * value + first;
-    first = b1 * value + second - a1 * y;
-    second = b2 * value - a2 * y;
-    const z = d0 * y + third;
-    third = d1 * y + fourth - c1 * z;
-    fourth = d2 * y - c2 * z;
-    x[i] = z;
-  }
-}
-
 /** Filters forwards from rest, as `scipy.signal.lfilter` and `sosfilt`. */
 export function applyFilter<I extends Input>(x: I, filter: Filter): Series<I> {
   const batch = batchOf('x', x);
   const design = checkFilter(filter);
-  return collect<I>(batch, [batch.length], (index, out) => {
-    if (design instanceof Float64Array) return convolveInto(batch.peek(index), design, 0, out);
-    batch.read(index, out);
-    runSections(design, out, 0);
-  })[0];
+  if (!(design instanceof Float64Array))
+    return mapSignals<I>(batch, batch.length, (signal, out) =>
+      startCascade(design, 0, 'forwards')(signal, out),
+    );
+  const convolve = convolverOf(design.subarray(0, batch.length), batch.length);
+  return mapSignals<I>(batch, batch.length, (signal, out) => convolve(signal, 0, out, 'zero'));
 }
 
 function defaultPadding(design: Float64Array | Sections): number {
@@ -97,17 +67,20 @@ export function filtfilt<I extends Input>(
     // Both passes at once. Padding beyond the taps' length changes nothing.
     const both = new Float64Array(2 * least + 1);
     convolveInto(design, design.toReversed(), 0, both);
-    return mapSignals<I>(batch, batch.length, (signal, out) =>
-      convolveInto(extend(signal, least, 'odd'), both, 2 * least, out),
-    );
+    const convolve = convolverOf(both, batch.length);
+    return mapSignals<I>(batch, batch.length, (signal, out) => convolve(signal, least, out, 'odd'));
   }
+  const [before, after] = [new Float64Array(padding), new Float64Array(padding)];
   return mapSignals<I>(batch, batch.length, (signal, out) => {
-    const padded = extend(signal, padding, 'odd');
-    for (let pass = 0; pass < 2; pass++) {
-      runSections(design, padded, padded[0]);
-      padded.reverse();
-    }
-    out.set(padded.subarray(padding, padding + out.length));
+    readExtended(signal, -padding, before, 'odd');
+    readExtended(signal, signal.length, after, 'odd');
+    const forwards = startCascade(design, before[0] ?? signal[0], 'forwards');
+    forwards(before, before);
+    forwards(signal, out);
+    forwards(after, after);
+    const backwards = startCascade(design, after.at(-1) ?? out[out.length - 1], 'backwards');
+    backwards(after, after);
+    backwards(out, out);
   });
 }
 

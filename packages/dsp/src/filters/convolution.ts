@@ -1,11 +1,43 @@
 import { fastSize, multiplySpectrum } from '@shm/compute';
-import { checkChoice, checkNumber, range, sum } from '@shm/core';
+import { checkChoice, checkNumber, sum } from '@shm/core';
 import { batchOf, pairUp } from '../batch.js';
-import { extend } from '../extend.js';
+import { readExtended } from '../extend.js';
 import { collect, type Input, mapSignals, type Series } from '../results.js';
+import { getWindow } from '../spectra/windows.js';
 import { workspaceOf } from '../workspace.js';
+import { type Polyphase, polyphase } from './polyphase.js';
 
-const LONGEST_DIRECT = 12;
+const LONGEST_DIRECT = 40;
+
+/**
+ * Convolution with `taps`, for about `length` outputs at a time. The function writes the full convolution
+ * from its sample `first` on. No other FFT may run between its calls.
+ */
+export function convolverOf(taps: Float64Array, length: number): Polyphase {
+  if (taps.length <= LONGEST_DIRECT) return polyphase(taps, 1, 1);
+  // Overlap-save, in blocks a few times the taps' length.
+  const overlap = taps.length - 1;
+  const size = Math.min(
+    2 ** Math.max(Math.ceil(Math.log2(4 * taps.length)), 10),
+    fastSize(length + overlap),
+  );
+  const space = workspaceOf(size, 'real');
+  const [block, response] = [space.address(0), space.load(1, taps)];
+  const [scaled, work] = [space.view(1), space.view(0, size)];
+  for (let i = 0; i < taps.length; i++) scaled[i] /= size;
+  space.fft.forward(response);
+  const multiply = space.arena.bind(multiplySpectrum);
+  return (x, first, out, mode) => {
+    for (let done = 0; done < out.length; done += size - overlap) {
+      const end = Math.min(overlap + out.length - done, size);
+      readExtended(x, first + done - overlap, work.fill(0, end).subarray(0, end), mode);
+      space.fft.forward(block);
+      multiply(block, block, response, size / 2 + 1);
+      space.fft.inverse(block);
+      out.set(work.subarray(overlap, end), done);
+    }
+  };
+}
 
 /** Writes the full convolution of `a` and `b`, from its sample `first` on, into `out`. */
 export function convolveInto(
@@ -15,39 +47,7 @@ export function convolveInto(
   out: Float64Array,
 ): void {
   const [x, taps] = a.length >= b.length ? [a, b] : [b, a];
-  const overlap = taps.length - 1;
-  if (taps.length <= LONGEST_DIRECT) {
-    for (let i = 0, t = first; i < out.length; i++, t++) {
-      let total = 0;
-      for (let k = Math.max(0, t - x.length + 1), last = Math.min(overlap, t); k <= last; k++)
-        total += taps[k] * x[t - k];
-      out[i] = total;
-    }
-    return;
-  }
-  // Overlap-save, in blocks a few times the taps' length.
-  const size = Math.min(
-    2 ** Math.max(Math.ceil(Math.log2(4 * taps.length)), 10),
-    fastSize(out.length + overlap),
-  );
-  const space = workspaceOf(size, 'real');
-  const block = space.address(0);
-  const response = space.load(
-    1,
-    taps.map((tap) => tap / size),
-  );
-  space.fft.forward(response);
-  const work = space.view(0, size);
-  for (let done = 0; done < out.length; done += size - overlap) {
-    const start = first + done - overlap;
-    const part = x.subarray(Math.max(start, 0), Math.max(start + size, 0));
-    if (part.length < size) work.fill(0);
-    work.set(part, Math.max(-start, 0));
-    space.fft.forward(block);
-    space.arena.bind(multiplySpectrum)(block, response, size / 2 + 1);
-    space.fft.inverse(block);
-    out.set(work.subarray(overlap, overlap + out.length - done), done);
-  }
+  convolverOf(taps, out.length)(x, first, out, 'zero');
 }
 
 /** How much of a convolution to keep. `same` is the first input's length, centred. Default `'full'`. */
@@ -110,12 +110,13 @@ export function gaussianSmooth<I extends Input>(
   const batch = batchOf('x', x);
   const sigma = checkNumber('sigma', options?.sigma, 1e-9, 2 ** 22);
   const radius = Math.floor(4 * sigma + 0.5);
-  const bell = Float64Array.from(range(2 * radius + 1), (i) =>
-    Math.exp(-0.5 * ((i - radius) / sigma) ** 2),
-  );
+  const bell = getWindow(['gaussian', sigma], 2 * radius + 1, { symmetric: true });
   const area = sum(bell);
-  const taps = bell.map((value) => value / area);
+  const smooth = convolverOf(
+    bell.map((value) => value / area),
+    batch.length,
+  );
   return mapSignals<I>(batch, batch.length, (signal, out) =>
-    convolveInto(extend(signal, radius, 'symmetric'), taps, 2 * radius, out),
+    smooth(signal, radius, out, 'symmetric'),
   );
 }

@@ -4,8 +4,8 @@ import { type Input, mapSignals, type Series } from '../results.js';
 import { binCount } from '../spectra/fourier.js';
 import type { WindowSpec } from '../spectra/windows.js';
 import { workspaceOf } from '../workspace.js';
-import { convolveInto } from './convolution.js';
 import { firwin } from './design.js';
+import { polyphase } from './polyphase.js';
 
 /** Resamples to `length` samples by FFT, as `scipy.signal.resample`. It takes the signal to be periodic. */
 export function resample<I extends Input>(x: I, options: { readonly length: number }): Series<I> {
@@ -51,26 +51,14 @@ export function resamplePoly<I extends Input>(x: I, options: RatioOptions): Seri
     sampleRate: 2 * Math.max(up, down),
     window: options.window ?? ['kaiser', 5],
   });
-  // Filtering every stuffed zero by FFT beats skipping them, until both factors are large.
-  const stuffed =
-    Math.min(up, down) <= 6 && up <= 32 ? new Float64Array(batch.length * up) : undefined;
-  return mapSignals<I>(batch, Math.ceil((batch.length * up) / down), (signal, out) => {
-    if (stuffed) {
-      for (let i = 0; i < signal.length; i++) stuffed[i * up] = up * signal[i];
-      const filtered = down === 1 ? out : new Float64Array(stuffed.length);
-      convolveInto(stuffed, taps, half, filtered);
-      if (down > 1) for (let i = 0; i < out.length; i++) out[i] = filtered[i * down];
-      return;
-    }
-    for (let i = 0; i < out.length; i++) {
-      const centre = i * down + half;
-      const last = Math.min(Math.floor(centre / up), signal.length - 1) | 0;
-      let total = 0;
-      for (let j = last, k = (centre - last * up) | 0; j >= 0 && k < taps.length; j--, k += up)
-        total += taps[k] * signal[j];
-      out[i] = up * total;
-    }
-  });
+  const filter = polyphase(
+    taps.map((tap) => up * tap),
+    up,
+    down,
+  );
+  return mapSignals<I>(batch, Math.ceil((batch.length * up) / down), (signal, out) =>
+    filter(signal, half, out, 'zero'),
+  );
 }
 
 /** Keeps every `factor`th sample after a zero-phase low-pass, as `scipy.signal.decimate` with `ftype='fir'`. */

@@ -1,7 +1,7 @@
 import { checkInteger, checkPositive, describeShape, ShmError } from '@shm/core';
-import { type Batch, batchOf, checkSameLength, signalAt } from '../batch.js';
+import { type Batch, batchOf, checkSameLength } from '../batch.js';
 import { collect, type Input, type Series } from '../results.js';
-import { workspaceOf } from '../workspace.js';
+import { type Workspace, workspaceOf } from '../workspace.js';
 
 /** Complex values as two arrays. */
 export interface ComplexOf<T> {
@@ -49,10 +49,17 @@ function interleave(
   target.fill(0);
   for (const [part, batch] of parts.entries()) {
     if (!batch) continue;
-    const values = signalAt(batch, index);
+    const values = batch.peek(index);
     for (let k = 0, end = Math.min(values.length, target.length / 2); k < end; k++)
       target[2 * k + part] = values[k];
   }
+}
+
+function halfSpectrum(batch: Batch, index: number, space: Workspace, size: number): Float64Array {
+  const work = space.view(0);
+  batch.read(index, work.fill(0, batch.length).subarray(0, Math.min(size, batch.length)));
+  space.fft.forward(space.address(0));
+  return work;
 }
 
 function complexTransform<I extends Input>(
@@ -62,11 +69,22 @@ function complexTransform<I extends Input>(
 ): ComplexOf<Series<I>> {
   const parts = complexBatches('x', x);
   const size = checkInteger('length', options.length ?? parts[0].length, 1);
-  const space = workspaceOf(size, 'complex');
+  const [scale, sign] = direction === 'inverse' ? [1 / size, -1] : [1, 1];
+  const space = workspaceOf(size, parts[1] ? 'complex' : 'real');
   const [re, im] = collect<I>(parts[0], [size, size], (index, outRe, outIm) => {
-    interleave(parts, index, space.view(0, 2 * size));
-    space.fft[direction](space.address(0));
-    splitComplex(space.view(0), outRe, outIm, direction === 'inverse' ? 1 / size : 1);
+    if (parts[1]) {
+      interleave(parts, index, space.view(0, 2 * size));
+      space.fft[direction](space.address(0));
+      return splitComplex(space.view(0), outRe, outIm, scale);
+    }
+    // A real signal's upper bins mirror its lower ones.
+    const half = halfSpectrum(parts[0], index, space, size);
+    for (let k = 0; 2 * k <= size; k++) {
+      const twin = k === 0 ? 0 : size - k;
+      outRe[k] = outRe[twin] = scale * half[2 * k];
+      outIm[twin] = -sign * scale * half[2 * k + 1];
+      outIm[k] = sign * scale * half[2 * k + 1];
+    }
   });
   return { re, im };
 }
@@ -97,12 +115,7 @@ export function rfft<I extends Input>(x: I, options: FourierOptions = {}): Compl
   const size = checkInteger('length', options.length ?? batch.length, 1);
   const space = workspaceOf(size, 'real');
   const [re, im] = collect<I>(batch, [binCount(size), binCount(size)], (index, outRe, outIm) => {
-    batch.read(
-      index,
-      space.view(0).fill(0, batch.length).subarray(0, Math.min(size, batch.length)),
-    );
-    space.fft.forward(space.address(0));
-    splitComplex(space.view(0), outRe, outIm);
+    splitComplex(halfSpectrum(batch, index, space, size), outRe, outIm);
   });
   return { re, im };
 }

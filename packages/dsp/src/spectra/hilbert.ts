@@ -1,29 +1,48 @@
+import { fastSize, isSmooth, multiplySpectrum } from '@shm/compute';
 import { batchOf } from '../batch.js';
 import { collect, type Input, type Series } from '../results.js';
-import { workspaceOf } from '../workspace.js';
-import type { ComplexOf } from './fourier.js';
+import { type Workspace, workspaceOf } from '../workspace.js';
+import { binCount, type ComplexOf } from './fourier.js';
 
-/** The Hilbert transform: every frequency turned a quarter back. It lasts until the next FFT. */
-function quadrature(signal: Float64Array): Float64Array {
-  const { length } = signal;
-  const space = workspaceOf(length, 'real');
-  const address = space.load(0, signal);
-  const work = space.view(0);
-  space.fft.forward(address);
-  const scale = 1 / length;
-  // The inverse ignores the imaginary parts at 0 Hz and Nyquist, which removes both.
-  for (let at = 0; at <= length; at += 2) {
-    const re = work[at];
-    work[at] = scale * work[at + 1];
-    work[at + 1] = -scale * re;
+/** Every frequency turned a quarter back. The inverse FFT ignores what that leaves at 0 Hz and Nyquist. */
+function quarterTurn(space: Workspace, length: number): void {
+  const turn = space.view(1).fill(0);
+  for (let at = 1; at < turn.length; at += 2) turn[at] = -1 / length;
+}
+
+/** The same as a circular convolution, laid out for an FFT of `size`, so that the length needs none of its own. */
+function quarterTurnAt(space: Workspace, length: number, size: number): void {
+  const taps = space.view(1).fill(0);
+  for (let lag = 1; 2 * lag < length; lag++) {
+    const angle = (Math.PI * lag) / length;
+    const [ofOdd, ofEven] =
+      length % 2 === 0 ? [2 / Math.tan(angle), 0] : [1 / Math.tan(angle / 2), -Math.tan(angle / 2)];
+    const tap = (lag % 2 === 1 ? ofOdd : ofEven) / length / size;
+    taps[lag] = taps[size - length + lag] = tap;
+    taps[size - lag] = taps[length - lag] = -tap;
   }
-  space.fft.inverse(address);
-  return work.subarray(0, length);
+  space.fft.forward(space.address(1));
+}
+
+/** Gives the Hilbert transform of signals of one length. Each result lasts until the next. */
+function quadratureOf(length: number): (signal: Float64Array) => Float64Array {
+  const size = length % 2 === 0 && isSmooth(length) ? length : fastSize(2 * length);
+  const space = workspaceOf(size, 'real', `hilbert ${length}`, (fresh) =>
+    size === length ? quarterTurn(fresh, length) : quarterTurnAt(fresh, length, size),
+  );
+  return (signal) => {
+    const address = space.load(0, signal);
+    space.fft.forward(address);
+    space.arena.bind(multiplySpectrum)(address, address, space.address(1), binCount(size));
+    space.fft.inverse(address);
+    return space.view(0, length);
+  };
 }
 
 /** The analytic signal, as `scipy.signal.hilbert`. */
 export function hilbert<I extends Input>(x: I): ComplexOf<Series<I>> {
   const batch = batchOf('x', x);
+  const quadrature = quadratureOf(batch.length);
   const [re, im] = collect<I>(batch, [batch.length, batch.length], (index, outRe, outIm) => {
     batch.read(index, outRe);
     outIm.set(quadrature(outRe));
@@ -33,11 +52,13 @@ export function hilbert<I extends Input>(x: I): ComplexOf<Series<I>> {
 
 /**
  * The magnitude of the analytic signal.
+ *
  * @example
- * const peak = Math.max(...envelope(burst));
+ * const peak = Math.max(...envelope(signal));
  */
 export function envelope<I extends Input>(x: I): Series<I> {
   const batch = batchOf('x', x);
+  const quadrature = quadratureOf(batch.length);
   return collect<I>(batch, [batch.length], (index, out) => {
     batch.read(index, out);
     const im = quadrature(out);

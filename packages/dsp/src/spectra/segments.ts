@@ -1,5 +1,5 @@
 import { addCrossSpectrum, centreAndWindow } from '@shm/compute';
-import { checkChoice, checkInteger, dot, sum } from '@shm/core';
+import { checkChoice, checkInteger, dot, range, sum } from '@shm/core';
 import { type Batch, checkFits, rateOf } from '../batch.js';
 import { removeTrend, type Trend } from '../filters/detrend.js';
 import { workspaceOf } from '../workspace.js';
@@ -77,9 +77,11 @@ export function segmentTransformer(
     space.load(SHARE, Float64Array.of(trend === 'constant' ? 1 / window.length : 0)),
   ];
   const applyWindow = space.arena.bind(centreAndWindow);
+  const views = range(count).map((slot) => space.view(FIRST_FREE + slot));
   return (signal, start, slot) => {
-    const address = space.load(FIRST_FREE + slot, signal.subarray(start, start + window.length));
-    if (trend === 'linear') removeTrend(space.view(FIRST_FREE + slot, window.length), trend);
+    const [address, view] = [space.address(FIRST_FREE + slot), views[slot]];
+    view.fill(0, window.length).set(signal.subarray(start, start + window.length));
+    if (trend === 'linear') removeTrend(view.subarray(0, window.length), trend);
     applyWindow(address, taper, window.length, share);
     space.fft.forward(address);
     return address;

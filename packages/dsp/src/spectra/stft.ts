@@ -1,9 +1,10 @@
 import { range, sum } from '@shm/core';
 import ndarray, { type NdArray } from 'ndarray';
 import { batchOf } from '../batch.js';
+import { readExtended } from '../extend.js';
 import { checkedSize, type Input } from '../results.js';
 import { workspaceOf } from '../workspace.js';
-import { type ComplexOf, splitComplex } from './fourier.js';
+import type { ComplexOf } from './fourier.js';
 import { type SegmentOptions, segmentationOf, segmentTransformer } from './segments.js';
 import type { OverFrequency } from './welch.js';
 
@@ -11,6 +12,21 @@ import type { OverFrequency } from './welch.js';
 export interface Stft extends OverFrequency, ComplexOf<NdArray<Float64Array>> {
   /** The middle of each segment, in seconds. */
   readonly time: Float64Array;
+}
+
+function writeBins(
+  memory: Float64Array,
+  from: number,
+  bins: number,
+  scale: number,
+  re: Float64Array,
+  im: Float64Array,
+  at: number,
+): void {
+  for (let k = 0; k < bins; k++) {
+    re[at + k] = scale * memory[from + 2 * k];
+    im[at + k] = scale * memory[from + 2 * k + 1];
+  }
 }
 
 /** The short-time Fourier transform, as `scipy.signal.stft`: zeros past both ends, and no detrending by default. */
@@ -22,19 +38,18 @@ export function stft(x: Input, options: SegmentOptions = {}): Stft {
   const count = Math.ceil((batch.length + 2 * margin - window.length) / hop) + 1;
   const shape = [...batch.shape, count, bins];
   const [re, im] = [0, 1].map(() => new Float64Array(checkedSize(shape)));
-  const padded = new Float64Array((count - 1) * hop + window.length);
   const transform = segmentTransformer(segmentation, 1);
   const { arena } = workspaceOf(size, 'real');
   const scale = 1 / sum(window);
+  const edge = new Float64Array(window.length);
   for (let index = 0, at = 0; index < batch.count; index++) {
-    batch.read(index, padded.subarray(margin, margin + batch.length));
-    for (let segment = 0; segment < count; segment++, at += bins) {
-      splitComplex(
-        arena.doubles(transform(padded, segment * hop, 0), 2 * bins),
-        re.subarray(at, at + bins),
-        im.subarray(at, at + bins),
-        scale,
-      );
+    const signal = batch.peek(index);
+    for (let segment = 0, start = -margin; segment < count; segment++, start += hop, at += bins) {
+      const spectrum =
+        start >= 0 && start + window.length <= signal.length
+          ? transform(signal, start, 0)
+          : transform(readExtended(signal, start, edge, 'zero'), 0, 0);
+      writeBins(arena.f64, spectrum >> 3, bins, scale, re, im, at);
     }
   }
   const axes = [...range(batch.shape.length), shape.length - 1, shape.length - 2];

@@ -27,7 +27,7 @@ function planSlider(bins: number): Slider {
   return (a, b, hybrid, offset) => {
     transform(a, offset, first);
     transform(b, offset, second);
-    arena.bind(multiplySpectrum)(first, second, size / 2 + 1);
+    arena.bind(multiplySpectrum)(first, first, second, size / 2 + 1);
     fft.inverse(first);
     const slid = arena.doubles(first, size);
     for (let k = 0; k < bins; k++) row[k] = Math.log(Math.max(slid[2 * k], 1e-12));
