@@ -5,23 +5,37 @@ const PAGE = 65536;
 const CACHE_LINE = 64;
 const LIMIT = 2 ** 31 - PAGE;
 
+const memoryOf = (bytes: number): WebAssembly.Memory =>
+  new WebAssembly.Memory({ initial: Math.ceil(Math.min(bytes, LIMIT) / PAGE) });
+
 /** A compiled function over an arena's addresses. */
 export type BoundKernel = (...parameters: number[]) => void;
 
 /** A growing WebAssembly memory of up to 2 GiB, freed by the garbage collector. */
 export class Arena {
-  private readonly memory: WebAssembly.Memory = new WebAssembly.Memory({ initial: 1 });
+  private memory: WebAssembly.Memory;
   private readonly bound: Map<Kernel, BoundKernel> = new Map();
   private readonly purpose: string;
   private top: number = 0;
   /** The whole memory. Growing replaces it, so do not keep it across `allocate`. */
-  f32: Float32Array = new Float32Array(this.memory.buffer);
+  f32: Float32Array;
   /** The whole memory. Growing replaces it, so do not keep it across `allocate`. */
-  f64: Float64Array = new Float64Array(this.memory.buffer);
+  f64: Float64Array;
 
-  /** @param purpose Names the work in the error for running out of memory. */
-  constructor(purpose: string) {
+  /**
+   * @param purpose Names the work in the error for running out of memory.
+   * @param expected Bytes to make room for at once, which spares moving them later.
+   */
+  constructor(purpose: string, expected: number = 0) {
     this.purpose = purpose;
+    this.memory = memoryOf(expected + PAGE);
+    this.f32 = new Float32Array(this.memory.buffer);
+    this.f64 = new Float64Array(this.memory.buffer);
+  }
+
+  /** The bytes allocated so far. */
+  get size(): number {
+    return this.top;
   }
 
   /** The address of `bytes` new bytes. Kernels may read one cache line past any allocation. */
@@ -34,15 +48,16 @@ export class Arena {
         `${this.purpose} needs over ${Math.floor(end / 2 ** 20)} MiB of working memory; the limit is 2 GiB`,
       );
     }
-    this.top = end;
-    const size = this.f32.byteLength;
-    if (end + CACHE_LINE > size) {
-      // Untouched pages cost nothing, and every growth makes the engine consider a collection.
-      const wanted = Math.min(Math.max(end + CACHE_LINE, 2 * size), LIMIT);
-      this.memory.grow(Math.ceil((wanted - size) / PAGE));
+    if (end + CACHE_LINE > this.f32.byteLength) {
+      // Growing in place would detach the buffer, after which V8 checks every access to any typed array
+      // in the process, at up to half the speed. Untouched pages cost nothing.
+      const used = this.f64.subarray(0, address / 8);
+      this.memory = memoryOf(Math.max(2 * end, 16 * PAGE));
       this.f32 = new Float32Array(this.memory.buffer);
       this.f64 = new Float64Array(this.memory.buffer);
+      this.f64.set(used);
     }
+    this.top = end;
     return address;
   }
 
@@ -66,8 +81,23 @@ export class Arena {
 
   /** The exports of `module`, working on this memory. */
   instantiate(module: WebAssembly.Module): Record<string, BoundKernel> {
-    const { exports } = new WebAssembly.Instance(module, { env: { memory: this.memory } });
-    return exports as Record<string, BoundKernel>;
+    let memory: WebAssembly.Memory | undefined;
+    let functions: BoundKernel[] = [];
+    const follow = (): void => {
+      memory = this.memory;
+      const { exports } = new WebAssembly.Instance(module, { env: { memory } });
+      functions = names.map((name) => exports[name] as BoundKernel);
+    };
+    const names = WebAssembly.Module.exports(module).map(({ name }) => name);
+    return Object.fromEntries(
+      names.map((name, index) => [
+        name,
+        (...parameters: number[]): void => {
+          if (memory !== this.memory) follow();
+          functions[index](...parameters);
+        },
+      ]),
+    );
   }
 
   /** `kernel`, working on this memory. */

@@ -1,14 +1,24 @@
 /** A loop that sees one kind of array runs several times as fast as one that sees them all. */
-function sumPowers(values: Float64Array, centre: number, squared: boolean): number {
-  let [even, odd] = [0, 0];
+function sumDoubles(x: Float64Array): number {
+  let total = 0;
   let i = 0;
-  for (; i + 1 < values.length; i += 2) {
-    const a = values[i] - centre;
-    const b = values[i + 1] - centre;
-    even += squared ? a * a : a;
-    odd += squared ? b * b : b;
-  }
-  return even + odd + (i < values.length ? (values[i] - centre) ** (squared ? 2 : 1) : 0);
+  for (; i < x.length % 8; i++) total += x[i];
+  for (; i < x.length; i += 8)
+    total +=
+      x[i] + x[i + 1] + (x[i + 2] + x[i + 3]) + (x[i + 4] + x[i + 5] + (x[i + 6] + x[i + 7]));
+  return total;
+}
+
+function sumSquares(x: Float64Array, centre: number): number {
+  let total = 0;
+  let i = 0;
+  for (; i < x.length % 4; i++) total += (x[i] - centre) ** 2;
+  for (; i < x.length; i += 4)
+    total +=
+      (x[i] - centre) ** 2 +
+      (x[i + 1] - centre) ** 2 +
+      ((x[i + 2] - centre) ** 2 + (x[i + 3] - centre) ** 2);
+  return total;
 }
 
 /**
@@ -17,7 +27,7 @@ function sumPowers(values: Float64Array, centre: number, squared: boolean): numb
  * sum([1, 2, 3]); // 6
  */
 export function sum(values: ArrayLike<number>): number {
-  if (values instanceof Float64Array) return sumPowers(values, 0, false);
+  if (values instanceof Float64Array) return sumDoubles(values);
   let total = 0;
   for (let i = 0; i < values.length; i++) total += values[i];
   return total;
@@ -39,7 +49,7 @@ export function mean(values: ArrayLike<number>): number {
  */
 export function standardDeviation(values: ArrayLike<number>, ddof: number = 0): number {
   const doubles = values instanceof Float64Array ? values : new Float64Array(values);
-  return Math.sqrt(sumPowers(doubles, mean(doubles), true) / (values.length - ddof));
+  return Math.sqrt(sumSquares(doubles, mean(doubles)) / (values.length - ddof));
 }
 
 /** Reorders `values`, which hold no NaN, so that none before `rank` is larger than it and none after smaller. */
@@ -110,8 +120,11 @@ export function argmin(values: ArrayLike<number>): number {
  * const energy = dot(signal, signal);
  */
 export function dot(a: Float64Array, b: Float64Array): number {
-  // Four sums in flight hide the latency of addition.
-  let [s0, s1, s2, s3] = [0, 0, 0, 0];
+  // Four sums in flight hide the latency of addition. Destructuring them would make V8 box them.
+  let s0 = 0;
+  let s1 = 0;
+  let s2 = 0;
+  let s3 = 0;
   let i = 0;
   for (; i + 3 < a.length; i += 4) {
     s0 += a[i] * b[i];
@@ -141,7 +154,7 @@ export function distance(a: ArrayLike<number>, b: ArrayLike<number>): number {
  */
 export function firstNonFinite(values: ArrayLike<number>): number {
   // One fast pass clears nearly every list.
-  if (values instanceof Float64Array && Number.isFinite(dot(values, values))) return -1;
+  if (values instanceof Float64Array && Number.isFinite(sum(values))) return -1;
   for (let i = 0; i < values.length; i++) if (!Number.isFinite(values[i])) return i;
   return -1;
 }

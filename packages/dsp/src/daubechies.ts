@@ -95,21 +95,17 @@ export function waveletDecompose<I extends Input>(x: I, options: WaveletOptions 
   const lengths = [batch.length];
   for (let level = 0; level < levels; level++) lengths.unshift((lengths[0] + low.length - 1) >> 1);
   const [smooth, rough] = [low, high].map((taps) => polyphase(taps.toReversed(), 1, 2));
-  const between = lengths.slice(1, -1).map((length) => new Float64Array(length));
   return collect<I>(
     batch,
     [lengths[0], ...lengths.slice(0, -1)],
     (index, approximation, ...details) => {
-      let current = batch.peek(index);
-      if (levels === 0) approximation.set(current);
-      for (let level = levels - 1; level >= 0; level--) {
-        const coarser = between[level - 1] ?? approximation;
-        rough(current, 1, details[level], mode);
-        smooth(current, 1, coarser, mode);
-        current = coarser;
-      }
-    },
-  );
+      // Each finer approximation waits in the place of its own detail, so nothing else is allocated.
+    const approximations = [approximation, ...details.slice(1), batch.peek(index)];
+    if (levels === 0) approximation.set(approximations[1]);
+    for (let level = levels - 1; level >= 0; level--)
+      smooth(approximations[level + 1], 1, approximations[level], mode);
+    for (const [level, detail] of details.entries()) rough(approximations[level + 1], 1, detail, mode);
+  });
 }
 
 /** The inverse of {@link waveletDecompose}, as `pywt.waverec`. Give `length` if the signal's was odd. */

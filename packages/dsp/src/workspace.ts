@@ -1,4 +1,4 @@
-import { Arena, type InPlaceFft, planComplexFft, planRealFft } from '@shm/compute';
+import { Arena, type InPlaceFft, isSmooth, planComplexFft, planRealFft } from '@shm/compute';
 
 /** An FFT of one size, with numbered buffers that it can work in. */
 export class Workspace {
@@ -9,8 +9,8 @@ export class Workspace {
   private readonly buffers: number[] = [];
 
   constructor(size: number, kind: 'real' | 'complex') {
-    this.arena = new Arena(`an FFT of ${size} points`);
     this.capacity = (kind === 'real' ? size : 2 * size) + 4;
+    this.arena = new Arena(`an FFT of ${size} points`, (isSmooth(size) ? 40 : 160) * this.capacity);
     this.address(0);
     this.fft = (kind === 'real' ? planRealFft : planComplexFft)(this.arena, size);
   }
@@ -57,11 +57,12 @@ export function workspaceOf(
   }
   latest = workspace;
   recent.delete(key);
-  let bytes = [...recent.values()].reduce((total, { arena }) => total + arena.f64.byteLength, 0);
+  let bytes = [...recent.values()].reduce((total, { arena }) => total + arena.size, 0);
   for (const [oldest, { arena }] of recent) {
-    if (recent.size < KEPT_WORKSPACES && bytes <= KEPT_BYTES) break;
+    // The last stays whatever its size, since resampling works in two by turns.
+    if (recent.size === 1 || (recent.size < KEPT_WORKSPACES && bytes <= KEPT_BYTES)) break;
     recent.delete(oldest);
-    bytes -= arena.f64.byteLength;
+    bytes -= arena.size;
   }
   recent.set(key, workspace);
   return workspace;

@@ -4,7 +4,7 @@ import type { Sections } from './design.js';
 import { BLOCK, stageOf } from './stage.js';
 
 /** Of each section: `b0, b1, b2, a1, a2`, then its last output and two sums that it carries. */
-const [COEFFICIENTS, NUMBERS] = [5, 8];
+const [FORWARD, COEFFICIENTS, NUMBERS] = [3, 5, 8];
 const GROUP = 4;
 const IDENTITY = [1, 0, 0, 1, 0, 0];
 /** Samples by which the second lane trails the first, so that it never waits for it. */
@@ -17,15 +17,18 @@ const LAG = 32;
 const fourSections = /* @__PURE__ */ defineKernel((fn, table, lead, count, lag, step) => {
   const trail = fn.integer(lead);
   const emitRun = (samples: Int, lanes: readonly number[]): void => {
-    const stages = range(2).map((stage) =>
-      range(NUMBERS).map((k) => fn.vector(v128.load(table, 16 * (stage * NUMBERS + k)))),
+    const tables = range(2).map((stage) =>
+      range(NUMBERS).map((k) => v128.load(table, 16 * (stage * NUMBERS + k))),
     );
+    // The b coefficients stay in memory, or the sums would be pushed out of the registers.
+    const stages = tables.map((numbers) => numbers.slice(FORWARD).map((value) => fn.vector(value)));
     const cursors = [lead, trail];
     fn.repeat(samples, () => {
       let x: Vector = f64x2.broadcast(cursors[lanes[0]]);
       if (lanes.length > 1) x = f64x2.loadLane(trail, 0, x, 1);
       x = fn.vector(x);
-      for (const [b0, b1, b2, a1, a2, y, next, later] of stages) {
+      for (const [stage, [a1, a2, y, next, later]] of stages.entries()) {
+        const [b0, b1, b2] = tables[stage];
         const { sub, mul, multiplyAdd } = f64x2;
         fn.set(y, sub(multiplyAdd(b0, x, next), mul(a1, y)));
         fn.set(next, multiplyAdd(b1, x, later));
@@ -40,7 +43,14 @@ const fourSections = /* @__PURE__ */ defineKernel((fn, table, lead, count, lag, 
     for (const [stage, numbers] of stages.entries())
       for (let k = COEFFICIENTS; k < NUMBERS; k++)
         for (const lane of lanes)
-          fn.emit(f64x2.storeLane(table, 16 * (stage * NUMBERS + k) + 8 * lane, numbers[k], lane));
+          fn.emit(
+            f64x2.storeLane(
+              table,
+              16 * (stage * NUMBERS + k) + 8 * lane,
+              numbers[k - FORWARD],
+              lane,
+            ),
+          );
   };
   emitRun(lag, [0]);
   emitRun(i32.sub(count, lag), [0, 1]);

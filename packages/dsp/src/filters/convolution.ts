@@ -7,14 +7,15 @@ import { getWindow } from '../spectra/windows.js';
 import { workspaceOf } from '../workspace.js';
 import { type Polyphase, polyphase } from './polyphase.js';
 
-const LONGEST_DIRECT = 40;
+/** With more taps than the first, and more products than the second, FFTs are the faster way. */
+const [DIRECT_TAPS, DIRECT_PRODUCTS] = [48, 2 ** 17];
 
 /**
  * Convolution with `taps`, for about `length` outputs at a time. The function writes the full convolution
  * from its sample `first` on. No other FFT may run between its calls.
  */
 export function convolverOf(taps: Float64Array, length: number): Polyphase {
-  if (taps.length <= LONGEST_DIRECT) return polyphase(taps, 1, 1);
+  if (taps.length <= DIRECT_TAPS || taps.length * length <= DIRECT_PRODUCTS) return polyphase(taps, 1, 1);
   // Overlap-save, in blocks a few times the taps' length.
   const overlap = taps.length - 1;
   const size = Math.min(

@@ -3,8 +3,8 @@ import { range } from '@shm/core';
 import { type Extension, readExtended, wrap } from '../extend.js';
 import { BLOCK, stageOf } from './stage.js';
 
-/** Outputs that share each load of the taps. */
-const GROUP = 8;
+/** Outputs that share each load of the taps. More would not fit the registers. */
+const GROUP = 6;
 
 const kernels = new Map<number, Kernel>();
 

@@ -7,7 +7,7 @@ const KEPT = 2 ** 20;
 let kept: Arena | undefined;
 
 function arenaFor(count: number): Arena {
-  const arena = new Arena('a filter');
+  const arena = new Arena('a filter', 8 * count);
   arena.allocate(8 * count);
   return arena;
 }

@@ -39,9 +39,10 @@ function markLoud(signal: Float64Array, options: EventOptions, loud: Uint8Array)
   const step = Math.ceil(signal.length / NOISE_SAMPLES);
   const sample = new Float64Array(Math.ceil(signal.length / step)).map((_, i) => signal[i * step]);
   const rest = quantile(sample, 0.5);
-  let [smallest, largest] = [Infinity, 0];
-  for (const value of signal) {
-    const size = Math.abs(value - rest);
+  let smallest = Infinity;
+  let largest = 0;
+  for (let i = 0; i < signal.length; i++) {
+    const size = Math.abs(signal[i] - rest);
     if (size > 0 && size < smallest) smallest = size;
     if (size > largest) largest = size;
   }

@@ -68,7 +68,8 @@ export function whitenessOf(
   logFrequencies: Float64Array,
   order: number,
 ): number {
-  let [power, logPower] = [0, 0];
+  let power = 0;
+  let logPower = 0;
   for (let k = 0; k < logs.length; k++) {
     const value = 2 * (logs[k] - order * logFrequencies[k]);
     power += Math.exp(value);
