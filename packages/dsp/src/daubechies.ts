@@ -100,12 +100,14 @@ export function waveletDecompose<I extends Input>(x: I, options: WaveletOptions 
     [lengths[0], ...lengths.slice(0, -1)],
     (index, approximation, ...details) => {
       // Each finer approximation waits in the place of its own detail, so nothing else is allocated.
-    const approximations = [approximation, ...details.slice(1), batch.peek(index)];
-    if (levels === 0) approximation.set(approximations[1]);
-    for (let level = levels - 1; level >= 0; level--)
-      smooth(approximations[level + 1], 1, approximations[level], mode);
-    for (const [level, detail] of details.entries()) rough(approximations[level + 1], 1, detail, mode);
-  });
+      const approximations = [approximation, ...details.slice(1), batch.peek(index)];
+      if (levels === 0) approximation.set(approximations[1]);
+      for (let level = levels - 1; level >= 0; level--)
+        smooth(approximations[level + 1], 1, approximations[level], mode);
+      for (const [level, detail] of details.entries())
+        rough(approximations[level + 1], 1, detail, mode);
+    },
+  );
 }
 
 /** The inverse of {@link waveletDecompose}, as `pywt.waverec`. Give `length` if the signal's was odd. */

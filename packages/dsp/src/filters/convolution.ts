@@ -15,7 +15,8 @@ const [DIRECT_TAPS, DIRECT_PRODUCTS] = [48, 2 ** 17];
  * from its sample `first` on. No other FFT may run between its calls.
  */
 export function convolverOf(taps: Float64Array, length: number): Polyphase {
-  if (taps.length <= DIRECT_TAPS || taps.length * length <= DIRECT_PRODUCTS) return polyphase(taps, 1, 1);
+  if (taps.length <= DIRECT_TAPS || taps.length * length <= DIRECT_PRODUCTS)
+    return polyphase(taps, 1, 1);
   // Overlap-save, in blocks a few times the taps' length.
   const overlap = taps.length - 1;
   const size = Math.min(

@@ -10,7 +10,8 @@ const BLOCKS_PER_WINDOW = 16;
 function swingsOf(signal: Float64Array, block: number): Float64Array {
   const swings = new Float64Array(Math.ceil(signal.length / block));
   for (let b = 0; b < swings.length; b++) {
-    let [low, high] = [Infinity, -Infinity];
+    let low = Infinity;
+    let high = -Infinity;
     for (let i = b * block, end = Math.min(i + block, signal.length); i < end; i++) {
       if (signal[i] < low) low = signal[i];
       if (signal[i] > high) high = signal[i];

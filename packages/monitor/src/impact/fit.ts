@@ -24,7 +24,9 @@ import { fitField } from './field/fit.js';
 import { type Burst, burstsOf, chooseFraming, type Framing } from './framing.js';
 import { spacingOf } from './geometry.js';
 import { type Cell, centresOf, type Hits, type Placed, placeHits } from './hits.js';
-import { fitLevels, type LevelStatistics, levelStatistics } from './levels.js';
+import { floorOf, type LevelExamples, levelExamples } from './levels/examples.js';
+import { fitLevels } from './levels/grader.js';
+import { bandLevels } from './levels/spectrum.js';
 import {
   checkSensing,
   createLocator,
@@ -40,7 +42,7 @@ export type ImpactBase<C extends Label = Label, E extends Label = Label> = {
   readonly sensing: Sensing;
   readonly framing: Framing;
   readonly network: SceneState<C>;
-  readonly levels?: LevelStatistics<E>;
+  readonly levels?: LevelExamples<E>;
 };
 
 /** Options of {@link pretrainImpacts}. */
@@ -99,7 +101,7 @@ export async function pretrainImpacts<C extends Label = string, E extends Label 
   const placed = placeHits('hits', hits, options.area);
   const { bursts } = usableBursts('hits', hits);
   const framing = chooseFraming(bursts);
-  const levels = hits.levels && levelStatistics('hits.levels', bursts, hits.levels, framing);
+  const levels = hits.levels && levelExamples('hits.levels', bursts, hits.levels, framing);
   const { state } = await pretrainScene(
     { records: networkInput(bursts, framing), labels: labelsOf(placed) },
     {
@@ -179,10 +181,12 @@ export async function fitImpactLocator<C extends Label = string, E extends Label
         bursts.map(({ peak }) => peak),
         0,
       ),
-    levels: fitLevels(
+    levels: await fitLevels(
       base?.levels,
       calibration.levels &&
-        levelStatistics('calibration.levels', bursts, calibration.levels, framing),
+        levelExamples('calibration.levels', bursts, calibration.levels, framing),
+      floorOf(bursts.map((burst) => bandLevels(burst, framing))),
+      options,
     ),
     arrivals: evidence.includes('arrivals')
       ? fitArrivalMap(bursts, points, spacing, framing, sensors)

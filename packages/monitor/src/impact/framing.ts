@@ -7,6 +7,7 @@ import {
   type Records,
   range,
   ShmError,
+  standardDeviation,
   sum,
   toRecords,
 } from '@shm/core';
@@ -17,7 +18,7 @@ import type { ChannelTiming } from './hits.js';
 /** One hit's channels, less their rest levels. */
 export interface Burst {
   readonly signals: readonly Float64Array[];
-  /** The first sample at which any channel reaches a fifth of the peak. */
+  /** The first sample at which any channel reaches a fifth of the peak, and is clear of the noise. */
   readonly onset: number;
   readonly peak: number;
 }
@@ -34,6 +35,8 @@ export type Framing = {
 export const RINGING = 4;
 const [SHORTEST, LONGEST] = [32, 256];
 const SAMPLED = 64;
+/** Samples at the start of a record that are taken to be at rest. */
+const QUIET = 8;
 
 /** The largest departure from `rest`. */
 export function peakOf(signal: Float64Array, rest: number): number {
@@ -48,9 +51,13 @@ function onsetOf(
   rests: readonly number[],
 ): Omit<Burst, 'signals'> {
   const peak = Math.max(...signals.map((signal, c) => peakOf(signal, rests[c])));
+  const noise = Math.sqrt(
+    mean(signals.map((signal) => standardDeviation(signal.subarray(0, QUIET)) ** 2)),
+  );
+  const level = Math.min(Math.max(peak / 5, 5 * noise), peak / 2);
   let onset = signals[0].length - 1;
   for (const [c, signal] of signals.entries())
-    for (let i = 0; i < onset; i++) if (Math.abs(signal[i] - rests[c]) >= peak / 5) onset = i;
+    for (let i = 0; i < onset; i++) if (Math.abs(signal[i] - rests[c]) >= level) onset = i;
   return { onset, peak };
 }
 
@@ -58,10 +65,10 @@ function onsetOf(
 export function burstOf(signals: readonly Float64Array[]): Burst {
   const early = onsetOf(
     signals,
-    signals.map((signal) => mean(signal.subarray(0, 8))),
+    signals.map((signal) => mean(signal.subarray(0, QUIET))),
   ).onset;
   const rests = signals.map((signal) =>
-    mean(early >= 8 ? signal.subarray(0, Math.ceil(early / 2)) : signal),
+    mean(early >= QUIET ? signal.subarray(0, Math.ceil(early / 2)) : signal),
   );
   const found = onsetOf(signals, rests);
   for (const [c, signal] of signals.entries())
@@ -114,7 +121,7 @@ export function frameOf(
   });
 }
 
-/** The frame that holds the ringing, for the field and the energy level. */
+/** The frame that holds the ringing, for the field. */
 export function longFrame(
   burst: Burst,
   { step, length }: Framing,

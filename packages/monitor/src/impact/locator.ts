@@ -1,4 +1,4 @@
-import { linearClassifier, restoreScene, type SceneState } from '@shm/adapt';
+import { restoreScene, type SceneState } from '@shm/adapt';
 import {
   argmax,
   checkLayout,
@@ -8,7 +8,6 @@ import {
   type RecordLayout,
   type Records,
   range,
-  toMatrix,
 } from '@shm/core';
 import { type ArrivalMap, arrivalEvidence } from './arrival-map.js';
 import { type Capture, capturesOf } from './channels.js';
@@ -18,7 +17,8 @@ import type { Field } from './field/fit.js';
 import { type Burst, burstOf, type Framing, isFlat, peakOf, RINGING } from './framing.js';
 import { gridOver, type Point, spacingOf } from './geometry.js';
 import { type Cell, type ChannelTiming, centresOf } from './hits.js';
-import { type LevelModel, levelFeatures } from './levels.js';
+import { graderOf, type LevelModel } from './levels/grader.js';
+import { bandLevels } from './levels/spectrum.js';
 import { networkEvidence } from './network.js';
 import { type Belief, combine } from './posterior.js';
 
@@ -134,7 +134,7 @@ export function createLocator<C extends Label, E extends Label>(
 ): ImpactLocator<C, E> {
   const { area, sensing, framing } = state;
   const levels = state.levels?.classes ?? [];
-  const grader = state.levels && linearClassifier(state.levels.linear);
+  const grader = state.levels && graderOf(state.levels);
   const window = RINGING * framing.length * framing.step;
   let believe: ((burst: Burst) => Belief) | undefined;
 
@@ -167,9 +167,7 @@ export function createLocator<C extends Label, E extends Label>(
       };
     believe ??= believer(state);
     const { cell, ...place } = believe(burst);
-    const levelProbabilities = grader
-      ? [...grader.probabilities(toMatrix([levelFeatures(burst, framing)])).data]
-      : [];
+    const levelProbabilities = grader?.(bandLevels(burst, framing)) ?? [];
     return {
       ...facts,
       cell: area[cell].label,

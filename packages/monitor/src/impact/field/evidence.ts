@@ -50,7 +50,10 @@ export function fieldEvidence(
     tables,
     feeds: matchShapes(band),
     measure: (burst) =>
-      matchFeeds(whiten(lowSpectra(longFrame(burst, framing, stretch), band.bins), weights), band),
+      matchFeeds(
+        whiten(lowSpectra(longFrame(burst, framing, stretch), band.bins), weights, band.channels),
+        band,
+      ),
     score: (tensors) => tf.mul(match(tensors).score, TRUST),
   };
 }

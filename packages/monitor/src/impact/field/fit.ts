@@ -39,9 +39,9 @@ export interface FieldProblem {
 
 const [FEWEST_BINS, MOST_BINS, MAX_STRETCH] = [8, 24, 8];
 /** The share of the band in each round. Long waves come first, as they have no false matches. */
-const ROUNDS = [0.35, 0.5, 0.7, 1, 1, 1];
-/** In radians: about half a wave between neighbouring taps is the most that they resolve. */
-const PHASE_PER_CELL = 3.6;
+const ROUNDS = [0.25, 0.35, 0.5, 0.5, 0.7, 1];
+/** In radians. Taps resolve about half a wave between neighbours, and shorter waves still tell hits that land near one. */
+const PHASE_PER_CELL = 5;
 /** The medium is fitted on this many hits in the middle. */
 const PATCH = 64;
 /** Neighbouring bins are not independent, so their likelihood counts for less. */
@@ -97,18 +97,19 @@ function chooseBand({ bursts, points, spacing, framing }: FieldProblem): {
   shape: readonly number[];
 } {
   const raw = bursts.map((burst) => lowSpectra(longFrame(burst, framing), FEWEST_BINS));
-  const weights = whiteningOf(raw);
+  const channels = bursts[0].signals.length;
+  const weights = whiteningOf(raw, channels);
   const starts = range(11).map((i) => [0.4 * (i - 6) - Math.log(spacing), 0, 0]);
   const { shape } = mediumOf(
-    raw.map((spectra) => whiten(spectra, weights)),
+    raw.map((spectra) => whiten(spectra, weights, channels)),
     points,
     FEWEST_BINS,
-    bursts[0].signals.length,
+    channels,
     starts,
   );
   const resolved = (PHASE_PER_CELL / (Math.exp(shape[0]) * spacing)) ** 2;
   const room = roomOf(bursts) / (RINGING * framing.length * framing.step);
-  const stretch = Math.max(Math.floor(Math.min(MOST_BINS / 2 / resolved, room, MAX_STRETCH)), 1);
+  const stretch = Math.max(Math.floor(Math.min(MOST_BINS / resolved, room, MAX_STRETCH)), 1);
   return {
     stretch,
     shape: shape.with(0, shape[0] - Math.log(stretch) / 2),
@@ -122,8 +123,8 @@ export async function fitField(problem: FieldProblem, options: FitOptions): Prom
   const { stretch, bins, shape } = chooseBand(problem);
   const band = { bins, channels: bursts[0].signals.length };
   const raw = bursts.map((burst) => lowSpectra(longFrame(burst, framing, stretch), bins));
-  const weights = whiteningOf(raw);
-  const white = raw.map((spectra) => whiten(spectra, weights));
+  const weights = whiteningOf(raw, band.channels);
+  const white = raw.map((spectra) => whiten(spectra, weights, band.channels));
   const offsets: Point[] = aim > 0 ? gridOver([[0, 0]], 2.25 * aim, aim / 2) : [[0, 0]];
   const prior = offsets.map(([x, y]) => (x * x + y * y) / (2 * aim * aim) || 0);
   const session = openSession(emptyTemplates(band, offsets.length));

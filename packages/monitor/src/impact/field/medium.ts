@@ -21,12 +21,12 @@ let table: Float64Array | undefined;
  */
 function waveCorrelation(z: number): number {
   const bessel = mean(range(32).map((i) => Math.cos(z * Math.sin((Math.PI * (i + 0.5)) / 64))));
-  return 0.8 * bessel * Math.exp(-(z * z) / 48) + 0.2 * Math.exp(-(z * z) / 16);
+  return 0.8 * bessel * Math.exp(-(z * z) / 100) + 0.2 * Math.exp(-(z * z) / 16);
 }
 
 /** Bending waves: the wavenumber goes as the root of frequency. */
 export function processOf(shape: readonly number[], bin: number, nugget: number): Process {
-  table ??= tabulate(waveCorrelation, 28);
+  table ??= tabulate(waveCorrelation, 40);
   return {
     correlation: table,
     rate: TABLE_STEPS * Math.exp(shape[0]) * Math.sqrt(bin + 1),

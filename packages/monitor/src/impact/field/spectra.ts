@@ -1,14 +1,17 @@
-import { dot, mean, range } from '@shm/core';
+import { mean, range, sum } from '@shm/core';
 import { rfft } from '@shm/dsp';
 import type { Band } from './match.js';
 
-/** Fades in over the first quarter, where the direct wave swamps the nearest sensor and clips, and out at the end. */
+/** Fades in before the onset, and out at the end. */
 function fade(i: number, length: number): number {
   return (
-    Math.min(Math.max((i / length - 0.04) / 0.24, 0), 1) *
+    Math.min((10 * i) / length, 1) *
     Math.sin((Math.PI / 2) * Math.min((8 * (length - i)) / length, 1)) ** 2
   );
 }
+
+/** Each channel is divided by its own size to this power, or the sensor in the hit's own bay would drown the rest. */
+const EVENING = 0.45;
 
 const fades = new Map<number, Float64Array>();
 
@@ -30,17 +33,28 @@ export function lowSpectra(frame: readonly Float64Array[], bins: number): Float6
   return spectra;
 }
 
-/** `spectra` times `weights`, at unit size. */
-export function whiten(spectra: Float64Array, weights: Float64Array): Float64Array {
-  const white = spectra.map((value, i) => value * weights[i]);
-  const size = Math.sqrt(dot(white, white) / white.length) || 1;
-  return white.map((value) => value / size);
+/** `spectra` times `weights`, with the channels evened out, at unit size. */
+export function whiten(
+  spectra: Float64Array,
+  weights: Float64Array,
+  channels: number,
+): Float64Array {
+  const white = new Float64Array(spectra.length);
+  const powers = range(channels).map(() => 0);
+  for (let i = 0; i < white.length; i++) {
+    white[i] = spectra[i] * weights[i];
+    powers[(i >> 1) % channels] += white[i] ** 2;
+  }
+  const size = Math.sqrt(sum(powers.map((power) => power ** (1 - EVENING))) / white.length);
+  const gains = powers.map((power) => 1 / (size * power ** (EVENING / 2) || 1));
+  for (let i = 0; i < white.length; i++) white[i] *= gains[(i >> 1) % channels];
+  return white;
 }
 
 /** Weights that make every bin of every channel equally large, whatever the force of each hit. */
-export function whiteningOf(hits: readonly Float64Array[]): Float64Array {
+export function whiteningOf(hits: readonly Float64Array[], channels: number): Float64Array {
   return range(2).reduce((weights) => {
-    const white = hits.map((spectra) => whiten(spectra, weights));
+    const white = hits.map((spectra) => whiten(spectra, weights, channels));
     return weights.map(
       (weight, i) =>
         weight /
