@@ -7,37 +7,36 @@ import {
   mapMatrix,
   range,
   rowsOf,
+  standardise,
   transpose,
 } from '@shm/core';
 import { EigenvalueDecomposition } from 'ml-matrix';
-import { multiplyTransposed } from './inner-products.js';
+import { crossProducts, multiply, multiplyTransposed } from './products.js';
 
 /** Orthonormal directions as rows, and the sum of squares along each, largest first. */
 export type Axes = { readonly directions: Matrix; readonly energies: readonly number[] };
 
-/** `a · b`. */
-export const multiply = (a: Matrix, b: Matrix): Matrix => multiplyTransposed(a, transpose(b));
-
 /** Each row, less the mean row. */
 export function centred(rows: Matrix): Matrix {
-  const centre = columnMeans(rows);
-  return mapMatrix(rows, (value, _, c) => value - centre[c]);
+  return standardise(rows, {
+    mean: columnMeans(rows),
+    scale: new Float64Array(rows.columns).fill(1),
+  });
 }
 
 /** Every direction in which `rows` has energy, from the smaller of its two Gram matrices. */
 export function axesOf(rows: Matrix): Axes {
   const wide = rows.rows < rows.columns;
-  const short = wide ? rows : transpose(rows);
-  const { realEigenvalues, eigenvectorMatrix } = new EigenvalueDecomposition(
-    rowsOf(multiplyTransposed(short, short)),
-    { assumeSymmetric: true },
-  );
-  const kept = range(short.rows)
+  const gram = (wide ? multiplyTransposed : crossProducts)(rows, rows);
+  const { realEigenvalues, eigenvectorMatrix } = new EigenvalueDecomposition(rowsOf(gram), {
+    assumeSymmetric: true,
+  });
+  const kept = range(gram.rows)
     .reverse()
-    .filter((i) => realEigenvalues[i] > 1e-12 * realEigenvalues[short.rows - 1]);
+    .filter((i) => realEigenvalues[i] > 1e-12 * realEigenvalues[gram.rows - 1]);
   const energies = kept.map((i) => realEigenvalues[i]);
   const vectors = mapMatrix(
-    createMatrix(kept.length, short.rows),
+    createMatrix(kept.length, gram.rows),
     (_, r, c) => eigenvectorMatrix.get(c, kept[r]) / (wide ? Math.sqrt(energies[r]) : 1),
   );
   return { energies, directions: wide ? multiply(vectors, rows) : vectors };
@@ -80,13 +79,11 @@ export function applyPower(
   ridge: number,
   power: number,
 ): Matrix {
-  const along = mapMatrix(
-    multiplyTransposed(vectors, directions),
-    (value, _, i) => value * ((energies[i] + ridge) ** power - ridge ** power),
-  );
-  const change = multiply(along, directions);
-  return mapMatrix(
-    vectors,
-    (value, r, c) => value * ridge ** power + change.data[r * vectors.columns + c],
-  );
+  const rest = ridge ** power;
+  const gains = energies.map((energy) => (energy + ridge) ** power - rest);
+  const along = multiplyTransposed(vectors, directions);
+  for (let i = 0; i < along.data.length; i++) along.data[i] *= gains[i % gains.length];
+  const result = multiply(along, directions);
+  for (let i = 0; i < result.data.length; i++) result.data[i] += rest * vectors.data[i];
+  return result;
 }

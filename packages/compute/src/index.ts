@@ -1,5 +1,6 @@
 export { Arena, type BoundKernel } from './arena.js';
-export { type Axes, applyPower, axesOf, centred, leadingAxes, multiply } from './axes.js';
+export { type Axes, applyPower, axesOf, centred, leadingAxes } from './axes.js';
+export { squaredDistances, squaredNorms } from './distances.js';
 export { planComplexFft } from './fft/any-length.js';
 export {
   type Complex,
@@ -11,11 +12,11 @@ export {
 export type { InPlaceFft } from './fft/in-place.js';
 export { type FftPlan, type FftRun, fastSize, isSmooth, planFft } from './fft/plan.js';
 export { planRealFft } from './fft/real.js';
-export { multiplyTransposed } from './inner-products.js';
 export { defineKernel, type Kernel } from './kernel.js';
 export { emitProduct, emitStore, type Product } from './matmul.js';
 export { compileModule } from './module-cache.js';
 export { createNoise, type NoiseWriter } from './noise.js';
+export { crossProducts, multiply, multiplyTransposed } from './products.js';
 export { addCrossSpectrum, centreAndWindow, multiplySpectrum } from './vectors.js';
 export type { Code } from './wasm/encoding.js';
 export { supportsFusedMultiplyAdd } from './wasm/features.js';

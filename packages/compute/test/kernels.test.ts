@@ -1,13 +1,16 @@
 import {
   Arena,
+  crossProducts,
   defineKernel,
   emitProduct,
   f32x4,
   f64x2,
+  multiply,
   multiplyTransposed,
   planFft,
+  v128,
 } from '@shm/compute';
-import { createMatrix, createRandom, mapMatrix, range, rowsOf } from '@shm/core';
+import { createMatrix, createRandom, mapMatrix, range, rowsOf, transpose } from '@shm/core';
 import fc from 'fast-check';
 import Fft from 'fft.js';
 import { expect, test } from 'vitest';
@@ -95,7 +98,7 @@ test('an arena refuses more than its limit by name', () => {
 test('inner products of rows are the plain sums, across panel edges', () => {
   const size = (...edges) => fc.oneof(fc.integer({ min: 0, max: 9 }), fc.constantFrom(...edges));
   fc.assert(
-    fc.property(size(257), size(65), size(512, 515), (rows, others, columns) => {
+    fc.property(size(33, 257, 300), size(65, 259), size(50, 512, 515), (rows, others, columns) => {
       const [a, b] = [rows, others].map((count) =>
         mapMatrix(createMatrix(count, columns), (_, r, c) => Math.sin(count + 3 * r + c * c)),
       );
@@ -103,6 +106,24 @@ test('inner products of rows are the plain sums, across panel edges', () => {
         rowsOf(b).map((y) => x.reduce((total, value, i) => total + value * y[i], 0)),
       );
       expect(multiplyTransposed(a, b).data).toBeAllClose(expected, 1e-10);
+      expect(multiply(a, transpose(b)).data).toBeAllClose(expected, 1e-10);
+      expect(crossProducts(transpose(a), transpose(b)).data).toBeAllClose(expected, 1e-10);
+      const [square, turned] = [multiplyTransposed(a, { ...a }), transpose(a)];
+      expect(multiplyTransposed(a, a).data).toBeAllClose(square.data, 0);
+      expect(crossProducts(turned, turned).data).toBeAllClose(square.data, 0);
     }),
   );
+});
+
+test('an arena keeps its contents and its bound kernels as it grows', () => {
+  const arena = new Arena('test');
+  const copy = arena.bind(
+    defineKernel((fn, from, to) => fn.emit(v128.store(to, 0, v128.load(from)))),
+  );
+  const from = arena.put(Float64Array.of(1, 2));
+  for (const bytes of [16, 2 ** 17, 2 ** 23]) {
+    const to = arena.allocate(bytes) + bytes - 16;
+    copy(from, to);
+    expect([...arena.doubles(to, 2)]).toEqual([1, 2]);
+  }
 });

@@ -2,7 +2,7 @@ import { checkLength } from './checks.js';
 import { ShmError } from './errors.js';
 import { range } from './lists.js';
 import { describeShape, flatten, isNdArray, type NumericArray } from './signals.js';
-import { argmax, sum } from './statistics.js';
+import { sum } from './statistics.js';
 
 /** A dense row-major table, such as a row of features for each record. Plain data. */
 export type Matrix = {
@@ -138,12 +138,12 @@ export function transpose({ rows, columns, data }: Matrix): Matrix {
 export function groupMeans(matrix: Matrix, groups: ArrayLike<number>, groupCount: number): Matrix {
   const { rows, columns, data } = matrix;
   const sums = createMatrix(groupCount, columns);
-  const counts = new Float64Array(groupCount);
+  const [totals, counts] = [sums.data, new Float64Array(groupCount)];
   for (let r = 0; r < rows; r++) {
     if (groups[r] < 0) continue;
     counts[groups[r]]++;
-    const total = rowOf(sums, groups[r]);
-    for (let c = 0, at = r * columns; c < columns; c++) total[c] += data[at + c];
+    const [from, to] = [r * columns, groups[r] * columns];
+    for (let c = 0; c < columns; c++) totals[to + c] += data[from + c];
   }
   return mapMatrix(sums, (total, group) => total / counts[group]);
 }
@@ -157,13 +157,25 @@ export function columnMeans(matrix: Matrix): Float64Array {
   return groupMeans(matrix, new Uint8Array(matrix.rows), 1).data;
 }
 
+function peakIn(data: Float64Array, start: number, count: number): number {
+  let best = 0;
+  let peak = data[start];
+  for (let k = 1; k < count; k++) {
+    if (!(data[start + k] > peak)) continue;
+    best = k;
+    peak = data[start + k];
+  }
+  return best;
+}
+
 /**
  * The column of each row's largest entry.
  * @example
  * argmaxRows(toMatrix([[0.9, 0.1], [0.3, 0.7]])); // [0, 1]
  */
 export function argmaxRows(matrix: Matrix): number[] {
-  return rowsOf(matrix).map(argmax);
+  const { rows, columns, data } = matrix;
+  return range(rows).map((row) => peakIn(data, row * columns, columns));
 }
 
 /**
@@ -172,12 +184,17 @@ export function argmaxRows(matrix: Matrix): number[] {
  * softmaxRows(toMatrix([[2, 2]])).data; // Float64Array [0.5, 0.5]
  */
 export function softmaxRows(scores: Matrix): Matrix {
-  const result = { ...scores, data: scores.data.slice() };
-  for (const row of rowsOf(result)) {
-    const peak = row[argmax(row)];
-    for (let k = 0; k < row.length; k++) row[k] = Math.exp(row[k] - peak);
-    const total = sum(row);
-    for (let k = 0; k < row.length; k++) row[k] /= total;
+  const { rows, columns, data } = scores;
+  const result = createMatrix(rows, columns);
+  const shares = result.data;
+  for (let start = 0; start < shares.length; start += columns) {
+    const peak = data[start + peakIn(data, start, columns)];
+    let total = 0;
+    for (let at = start; at < start + columns; at++) {
+      shares[at] = Math.exp(data[at] - peak);
+      total += shares[at];
+    }
+    for (let at = start; at < start + columns; at++) shares[at] /= total;
   }
   return result;
 }

@@ -44,9 +44,9 @@ export function confusionMatrix<L extends Label>(
   order: readonly L[] = [],
 ): ConfusionMatrix<L> {
   checkPairs(actual, predicted);
-  const classes = [...new Set([...order, ...Array.from(actual), ...Array.from(predicted)])].filter(
-    (label) => label !== null,
-  );
+  const seen = new Set<L | null>(order);
+  for (const list of [actual, predicted]) for (let i = 0; i < list.length; i++) seen.add(list[i]);
+  const classes = [...seen].filter((label) => label !== null);
   const index = new Map(classes.map((label, i) => [label, i]));
   const counts = classes.map(() => classes.map(() => 0));
   const undecided = classes.map(() => 0);

@@ -88,6 +88,44 @@ function timeBlocks(
   });
 }
 
+/** The part of each row, or -1. */
+function assignParts(
+  provenance: Provenance,
+  labels: ArrayLike<Label> | undefined,
+  shares: readonly number[],
+  random: Random,
+): Int32Array {
+  const { count, recording } = provenance;
+  if (labels) checkLength('labels', labels, count, 'record');
+  const labelOf = (row: number): Label => labels?.[row] ?? 0;
+  const parts = new Int32Array(count).fill(-1);
+  const assign = (runs: readonly (readonly number[])[]): void => {
+    for (const [part, rows] of runs.entries()) for (const row of rows) parts[row] = part;
+  };
+  // A recording goes where its first row does.
+  const members = recording && groupBy(range(count), (row) => recording[row]);
+  const leaders = members ? Array.from(members.values(), ([first]) => first) : range(count);
+  const rowsWith = (leader: number): number[] => members?.get(recording?.[leader] ?? 0) ?? [leader];
+  for (const group of groupBy(leaders, labelOf).values()) {
+    if (group.length === 1) {
+      for (const rows of groupBy(rowsWith(group[0]), labelOf).values())
+        assign(timeBlocks(rows, provenance, shares));
+      continue;
+    }
+    assign(divide(random.shuffled(group), shares));
+    if (members)
+      for (const leader of group) for (const row of rowsWith(leader)) parts[row] = parts[leader];
+  }
+  return parts;
+}
+
+function rowsWhere(parts: Int32Array, holds: (part: number) => boolean): number[] {
+  const rows: number[] = [];
+  for (let row = 0; row < parts.length; row++)
+    if (parts[row] >= 0 && holds(parts[row])) rows.push(row);
+  return rows;
+}
+
 /**
  * Divides rows into parts of the given shares, class by class. A recording stays in one part,
  * unless it is its class's only one: then it is cut into blocks of time. Each part lists its rows
@@ -102,18 +140,8 @@ export function partition(
   shares: readonly number[],
   random: Random,
 ): number[][] {
-  const { count, recording } = provenance;
-  if (labels) checkLength('labels', labels, count, 'record');
-  const labelOf = (row: number): Label => labels?.[row] ?? 0;
-  const recordings = groupBy(range(count), (row) => recording?.[row] ?? row).values();
-  const pieces = [...groupBy(recordings, (rows) => labelOf(rows[0])).values()].flatMap((group) =>
-    group.length > 1
-      ? [divide(random.shuffled(group), shares).map((part) => part.flat())]
-      : [...groupBy(group[0], labelOf).values()].map((rows) =>
-          timeBlocks(rows, provenance, shares),
-        ),
-  );
-  return shares.map((_, part) => pieces.flatMap((piece) => piece[part]).sort((a, b) => a - b));
+  const parts = assignParts(provenance, labels, shares, random);
+  return shares.map((_, part) => rowsWhere(parts, (own) => own === part));
 }
 
 /**
@@ -161,19 +189,16 @@ export function foldsByRecording(
   folds: number,
   random: Random,
 ): Split[] {
-  const parts = partition(
+  const parts = assignParts(
     provenance,
     labels,
     range(folds).map(() => 1),
     random,
   );
-  return parts
-    .map((test) => ({
-      test,
-      train: parts
-        .filter((part) => part !== test)
-        .flat()
-        .sort((a, b) => a - b),
+  return range(folds)
+    .map((fold) => ({
+      test: rowsWhere(parts, (part) => part === fold),
+      train: rowsWhere(parts, (part) => part !== fold),
     }))
     .filter(({ train, test }) => train.length > 0 && test.length > 0);
 }

@@ -1,5 +1,5 @@
 import { ShmError } from './errors.js';
-import { columnMeans, type Matrix, rowsOf } from './matrix.js';
+import { columnMeans, createMatrix, type Matrix } from './matrix.js';
 
 /** The centre and spread of each feature. Plain data. */
 export type Scaling = {
@@ -18,13 +18,15 @@ export function scalingOf(features: Matrix): Scaling {
   if (features.rows === 0)
     throw new ShmError('NOT_ENOUGH_DATA', 'features has no rows to standardise');
   const mean = columnMeans(features);
-  const variance = new Float64Array(mean.length);
-  for (const row of rowsOf(features))
-    for (let c = 0; c < row.length; c++) variance[c] += (row[c] - mean[c]) ** 2 / features.rows;
+  const { rows, columns, data } = features;
+  const squares = new Float64Array(columns);
+  for (let r = 0, at = 0; r < rows; r++)
+    for (let c = 0; c < columns; c++) squares[c] += (data[at++] - mean[c]) ** 2;
   // The mean of equal numbers is off by rounding, which must not be scaled up as if it were spread.
-  const scale = variance.map((v, c) =>
-    Math.sqrt(v) > 1e-11 * Math.abs(mean[c]) ? Math.sqrt(v) : 1,
-  );
+  const scale = squares.map((total, c) => {
+    const spread = Math.sqrt(total / rows);
+    return spread > 1e-11 * Math.abs(mean[c]) ? spread : 1;
+  });
   return { mean, scale };
 }
 
@@ -45,9 +47,10 @@ export function standardise(
       `features has ${features.columns} columns, but the scaling has ${mean.length}`,
     );
   }
-  const result = { ...features, data: features.data.slice() };
-  for (const row of rowsOf(result)) {
-    for (let c = 0; c < row.length; c++) row[c] = (row[c] - mean[c]) / scale[c];
-  }
+  const { rows, columns, data } = features;
+  const result = createMatrix(rows, columns);
+  const scaled = result.data;
+  for (let r = 0, at = 0; r < rows; r++)
+    for (let c = 0; c < columns; c++, at++) scaled[at] = (data[at] - mean[c]) / scale[c];
   return result;
 }

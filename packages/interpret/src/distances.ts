@@ -1,7 +1,7 @@
-import { centred, multiplyTransposed } from '@shm/compute';
-import { dot, type Matrix, rowOf, rowsOf } from '@shm/core';
+import { centred, squaredDistances } from '@shm/compute';
+import { type Matrix, rowOf } from '@shm/core';
 
-const BLOCK_ROWS = 128;
+const BLOCK_ROWS = 64;
 
 /** Calls `visit` with the squared distances from each row to every row. It may overwrite them. */
 export function forEachSquaredDistances(
@@ -10,18 +10,15 @@ export function forEachSquaredDistances(
 ): void {
   // Far from the origin, the expansion of the square would cancel.
   const offsets = centred(points);
-  const lengths = Float64Array.from(rowsOf(offsets), (row) => dot(row, row));
   const { columns, data } = offsets;
   for (let first = 0; first < points.rows; first += BLOCK_ROWS) {
     const rows = Math.min(BLOCK_ROWS, points.rows - first);
-    const inner = multiplyTransposed(
+    const block = squaredDistances(
       { rows, columns, data: data.subarray(first * columns, (first + rows) * columns) },
       offsets,
     );
     for (let r = 0; r < rows; r++) {
-      const squares = rowOf(inner, r);
-      for (let j = 0; j < squares.length; j++)
-        squares[j] = Math.max(lengths[first + r] + lengths[j] - 2 * squares[j], 0);
+      const squares = rowOf(block, r);
       squares[first + r] = 0;
       visit(squares, first + r);
     }

@@ -1,11 +1,12 @@
-import { axesOf, centred, leadingAxes, multiplyTransposed } from '@shm/compute';
+import { axesOf, leadingAxes, multiplyTransposed, squaredNorms } from '@shm/compute';
 import {
   argmax,
+  argmin,
   columnMeans,
   dot,
   type Matrix,
-  mapMatrix,
   rowsOf,
+  standardise,
   toMatrix,
   transpose,
 } from '@shm/core';
@@ -27,10 +28,8 @@ export interface Projection {
 const EXACT_SIZE = 64;
 
 function planeOf(rows: Matrix): Matrix {
-  const peak = rows.data.reduce((largest, value) => Math.max(largest, Math.abs(value)), 0) || 1;
-  const scaled = mapMatrix(rows, (value) => value / peak);
   const isSmall = Math.min(rows.rows, rows.columns) <= EXACT_SIZE;
-  const found = rowsOf((isSmall ? axesOf(scaled) : leadingAxes(scaled, 2)).directions);
+  const found = rowsOf((isSmall ? axesOf(rows) : leadingAxes(rows, 2)).directions);
   return toMatrix(
     [0, 1].map((i) => {
       const axis = found[i] ?? new Float64Array(rows.columns);
@@ -48,14 +47,14 @@ function planeOf(rows: Matrix): Matrix {
  */
 export function principalPlane(points: Matrix): Projection {
   const centre = columnMeans(checkPoints('points', points));
-  const offsets = centred(points);
+  // At unit size, no square overflows or vanishes.
+  const { data } = points;
+  const size = Math.max(data[argmax(data)], -data[argmin(data)]) || 1;
+  const offsets = standardise(points, { mean: centre, scale: centre.map(() => size) });
   const axes = planeOf(offsets);
   const projected = multiplyTransposed(offsets, axes);
   const total = dot(offsets.data, offsets.data) || 1;
-  return {
-    points: projected,
-    explained: rowsOf(transpose(projected)).map((scores) => dot(scores, scores) / total),
-    centre,
-    axes,
-  };
+  const explained = Array.from(squaredNorms(transpose(projected)), (energy) => energy / total);
+  for (let i = 0; i < projected.data.length; i++) projected.data[i] *= size;
+  return { points: projected, explained, centre, axes };
 }

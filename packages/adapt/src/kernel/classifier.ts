@@ -1,20 +1,15 @@
-import { multiplyTransposed } from '@shm/compute';
+import { multiplyTransposed, squaredDistances } from '@shm/compute';
 import {
   createMatrix,
-  dot,
-  groupBy,
   type Matrix,
-  mapMatrix,
-  range,
   rowOf,
   rowsOf,
   type Scaling,
-  selectRows,
   softmaxRows,
-  stackRows,
   standardise,
 } from '@shm/core';
 import type { Classifier } from '../adapter.js';
+import { inBlocks } from '../blocks.js';
 
 /** A Gaussian kernel, a projection of it, and the nearest source row there. */
 export type KernelState = {
@@ -31,15 +26,12 @@ export type KernelState = {
   readonly classCount: number;
 };
 
-export function squaredDistances(a: Matrix, b: Matrix): Matrix {
-  const [left, right] = [a, b].map((rows) => rowsOf(rows).map((row) => dot(row, row)));
-  return mapMatrix(multiplyTransposed(a, b), (inner, i, j) =>
-    Math.max(left[i] + right[j] - 2 * inner, 0),
-  );
+/** Turns squared distances into the kernel, in place. */
+export function gaussianKernel(distances: Matrix, variance: number): Matrix {
+  const { data } = distances;
+  for (let i = 0; i < data.length; i++) data[i] = Math.exp(-data[i] / (2 * variance));
+  return distances;
 }
-
-export const gaussianKernel = (distances: Matrix, variance: number): Matrix =>
-  mapMatrix(distances, (square) => Math.exp(-square / (2 * variance)));
 
 /** Minus the squared distance from each row to its nearest point of each class. */
 export function nearness(
@@ -53,15 +45,6 @@ export function nearness(
       best[classes[i]] = Math.max(best[classes[i]], -distances[i]);
   }
   return scores;
-}
-
-/** Each row meets thousands of anchors, so only this many are in memory at once. */
-const BLOCK_ROWS = 512;
-
-function inBlocks(rows: Matrix, map: (block: Matrix) => Matrix): Matrix {
-  if (rows.rows <= BLOCK_ROWS) return map(rows);
-  const blocks = groupBy(range(rows.rows), (row) => Math.floor(row / BLOCK_ROWS));
-  return stackRows(...Array.from(blocks.values(), (block) => map(selectRows(rows, block))));
 }
 
 export function kernelClassifier(state: KernelState): Classifier {

@@ -1,4 +1,11 @@
-import { applyPower, axesOf, centred, leadingAxes, multiplyTransposed } from '@shm/compute';
+import {
+  applyPower,
+  axesOf,
+  centred,
+  leadingAxes,
+  multiplyTransposed,
+  squaredDistances,
+} from '@shm/compute';
 import {
   argmaxRows,
   checkInteger,
@@ -19,7 +26,7 @@ import {
 } from '@shm/core';
 import type { Adaptation, Adapter, Problem } from '../adapter.js';
 import { required } from '../fit-adapter.js';
-import { gaussianKernel, kernelClassifier, nearness, squaredDistances } from './classifier.js';
+import { gaussianKernel, kernelClassifier, nearness } from './classifier.js';
 
 /** Settings of {@link tca}, {@link jda} and {@link bda}. */
 export interface KernelOptions {
@@ -27,7 +34,7 @@ export interface KernelOptions {
   readonly components?: number;
   /** The penalty on the projection's size. Default 0.1. */
   readonly regularisation?: number;
-  /** Rounds of pseudo-labelling, for JDA and BDA. Default 5. */
+  /** The most rounds of pseudo-labelling, for JDA and BDA. Default 5. */
   readonly rounds?: number;
   /** Scale each feature by the source's spread first. Default true. */
   readonly standardise?: boolean;
@@ -129,8 +136,8 @@ async function fit(method: Method, problem: Problem, options: FitOptions): Promi
     classCount,
   });
   let [points, unlabelled] = parts(anchors);
-  for (let done = 1; ; done++) {
-    const guessed = argmaxRows(nearness(knownAs(points), unlabelled));
+  const guess = (): number[] => argmaxRows(nearness(knownAs(points), unlabelled));
+  for (let done = 1, guessed = guess(); ; done++) {
     const projection = project(
       kernel,
       contrastsOf(method, source.classes, guessed, classCount),
@@ -138,11 +145,15 @@ async function fit(method: Method, problem: Problem, options: FitOptions): Promi
       components,
     );
     [points, unlabelled] = parts(multiplyTransposed(kernel, projection));
-    await reportProgress(options, { stage: 'aligning', done, total });
-    if (done < total) continue;
+    const before = guessed;
+    guessed = guess();
+    // With the same guesses, every later round would repeat this one.
+    const isLast = done === total || guessed.every((k, row) => k === before[row]);
+    await reportProgress(options, { stage: 'aligning', done: isLast ? total : done, total });
+    if (!isLast) continue;
     return {
       classifier: kernelClassifier({ ...knownAs(points), scaling, anchors, variance, projection }),
-      summary: `${method.name} found ${projection.rows} shared components in ${total} round(s); the nearest source record decides.`,
+      summary: `${method.name} found ${projection.rows} shared components in ${done} round(s); the nearest source record decides.`,
     };
   }
 }

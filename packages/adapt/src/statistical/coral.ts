@@ -1,13 +1,5 @@
 import { type Axes, applyPower, axesOf, centred } from '@shm/compute';
-import {
-  checkPositive,
-  columnMeans,
-  dot,
-  type Matrix,
-  mapMatrix,
-  rowsOf,
-  standardise,
-} from '@shm/core';
+import { checkPositive, columnMeans, dot, type Matrix, rowsOf, standardise } from '@shm/core';
 import type { Adaptation, Adapter, Problem } from '../adapter.js';
 import { required } from '../fit-adapter.js';
 import { discriminantOf, fitGaussianClasses } from './gaussian.js';
@@ -20,8 +12,10 @@ export interface CoralOptions {
   readonly ridge?: number;
 }
 
-const covarianceAxes = (rows: Matrix): Axes =>
-  axesOf(mapMatrix(centred(rows), (value) => value / Math.sqrt(Math.max(rows.rows - 1, 1))));
+function covarianceAxes(rows: Matrix): Axes {
+  const { directions, energies } = axesOf(centred(rows));
+  return { directions, energies: energies.map((energy) => energy / Math.max(rows.rows - 1, 1)) };
+}
 
 /** The classifier for rows that are first given the mean and covariance of `to`, as `from` would be. */
 function recolour(

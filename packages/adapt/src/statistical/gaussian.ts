@@ -1,4 +1,5 @@
 import {
+  createMatrix,
   dot,
   groupMeans,
   type Matrix,
@@ -7,7 +8,6 @@ import {
   type Scaling,
   scalingOf,
   standardise,
-  transpose,
 } from '@shm/core';
 import type { Classified } from '../adapter.js';
 import type { LinearState } from './linear.js';
@@ -23,11 +23,12 @@ export type GaussianClasses = {
 
 /** Each row, less the mean of its class. */
 export function residualsOf(rows: Matrix, classes: readonly number[], means: Matrix): Matrix {
-  const result = { ...rows, data: rows.data.slice() };
-  for (const [r, row] of rowsOf(result).entries()) {
-    const centre = rowOf(means, classes[r]);
-    for (let c = 0; c < row.length; c++) row[c] -= centre[c];
-  }
+  const { columns, data } = rows;
+  const result = createMatrix(rows.rows, columns);
+  const [left, centres] = [result.data, means.data];
+  for (let r = 0, at = 0; r < rows.rows; r++)
+    for (let c = 0, from = classes[r] * columns; c < columns; c++, at++)
+      left[at] = data[at] - centres[from + c];
   return result;
 }
 
@@ -45,15 +46,19 @@ function estimate({ features, classes }: Classified, classCount: number): Gaussi
   const overall = scalingOf(features);
   const means = groupMeans(features, classes, classCount);
   const residuals = residualsOf(features, classes, means);
-  const within = rowsOf(transpose(residuals)).map((column) =>
-    Math.sqrt(dot(column, column) / column.length),
+  const { rows, columns, data } = residuals;
+  const squares = new Float64Array(columns);
+  for (let r = 0, at = 0; r < rows; r++)
+    for (let c = 0; c < columns; c++) squares[c] += data[at++] ** 2;
+  const scale = overall.scale.map((spread, c) =>
+    Math.max(Math.sqrt(squares[c] / rows), 1e-3 * spread),
   );
-  const scale = overall.scale.map((spread, c) => Math.max(within[c], 1e-3 * spread));
+  for (let r = 0, at = 0; r < rows; r++) for (let c = 0; c < columns; c++) data[at++] /= scale[c];
   const scaling = { mean: overall.mean, scale };
   return {
     scaling,
     means: standardise(means, scaling),
-    precision: shrunkPrecision(standardise(residuals, { mean: scale.map(() => 0), scale })),
+    precision: shrunkPrecision(residuals),
   };
 }
 

@@ -9,6 +9,7 @@ import {
   standardise,
 } from '@shm/core';
 import type { Classifier } from '../adapter.js';
+import { inBlocks } from '../blocks.js';
 
 /** Class scores that are linear in the standardised features. */
 export type LinearState = {
@@ -22,7 +23,11 @@ export function linearScores(
   { weights, bias }: Omit<LinearState, 'scaling'>,
   rows: Matrix,
 ): Matrix {
-  return mapMatrix(multiplyTransposed(rows, weights), (score, _, k) => score + bias[k]);
+  const scores = multiplyTransposed(rows, weights);
+  const { columns, data } = scores;
+  for (let at = 0; at < data.length; at += columns)
+    for (let k = 0; k < columns; k++) data[at + k] += bias[k];
+  return scores;
 }
 
 /**
@@ -39,7 +44,7 @@ export function linearClassifier(state: LinearState): Classifier {
   return {
     kind: 'linear',
     state,
-    probabilities: (features) => softmaxRows(scores(features)),
+    probabilities: (features) => inBlocks(features, (block) => softmaxRows(scores(block))),
     embed(features: Matrix): Matrix {
       // What all classes share decides nothing.
       const raw = scores(features);

@@ -1,10 +1,50 @@
-import { checkPositive, type FitOptions, scalingOf, standardise, transpose } from '@shm/core';
-import { adam, crossEntropy, filled, train, writeOneHot } from '@shm/nn';
-import * as tf from '@tensorflow/tfjs-core';
+import { multiplyTransposed } from '@shm/compute';
+import {
+  checkPositive,
+  columnMeans,
+  dot,
+  type FitOptions,
+  type Matrix,
+  scalingOf,
+  softmaxRows,
+  standardise,
+  transpose,
+} from '@shm/core';
 import type { Adaptation, Adapter, Problem } from '../adapter.js';
-import { linearClassifier } from './linear.js';
+import { minimise, type Objective } from './lbfgs.js';
+import { type LinearState, linearClassifier, linearScores } from './linear.js';
 
-const STEPS = 600;
+/** The mean loss and its gradient, for weights laid out as `[class, feature]` and then the biases. */
+function lossOf(
+  rows: Matrix,
+  classes: readonly number[],
+  classCount: number,
+  C: number,
+): Objective {
+  const [count, columns] = [rows.rows, transpose(rows)];
+  return (point) => {
+    const state = stateAt(point, classCount);
+    const errors = softmaxRows(linearScores(state, rows));
+    const { data: weights } = state.weights;
+    let loss = dot(weights, weights) / (2 * C);
+    for (const [row, k] of classes.entries())
+      loss -= Math.log(Math.max(errors.data[row * classCount + k]--, Number.MIN_VALUE));
+    const { data } = multiplyTransposed(transpose(errors), columns);
+    const gradient = new Float64Array(point.length);
+    for (let i = 0; i < data.length; i++) gradient[i] = (data[i] + weights[i] / C) / count;
+    gradient.set(columnMeans(errors), data.length);
+    return { loss: loss / count, gradient };
+  };
+}
+
+const stateAt = (point: Float64Array, classCount: number): Omit<LinearState, 'scaling'> => ({
+  weights: {
+    rows: classCount,
+    columns: point.length / classCount - 1,
+    data: point.subarray(0, -classCount),
+  },
+  bias: point.subarray(-classCount),
+});
 
 /**
  * Logistic regression on the standardised source alone: the usual baseline without adaptation.
@@ -19,46 +59,14 @@ export function logisticRegression(options: { readonly C?: number } = {}): Adapt
     fitOptions: FitOptions,
   ): Promise<Adaptation> => {
     const scaling = scalingOf(source.features);
-    const { rows, columns, data } = standardise(source.features, scaling);
-    const { variables } = await train(
-      {
-        modules: [
-          {
-            initialise: () => ({
-              parameters: { weights: filled([columns, classCount]), bias: filled([classCount]) },
-            }),
-          },
-        ],
-        objective: ({ x, y }, { variables: { weights, bias } }) => ({
-          loss: tf.add(
-            tf.mean(crossEntropy(tf.add(tf.matMul(x, weights), bias), y)),
-            tf.div(tf.sum(tf.square(weights)), 2 * C * rows),
-          ),
-        }),
-        optimiser: adam({ beta2: 0.99 }),
-        learningRate: (progress) => 0.05 * (1 - progress),
-        epochs: 1,
-        stepsPerEpoch: STEPS,
-        feeds: { x: [rows, columns], y: [rows, classCount] },
-        nextBatch({ x, y }, progress): void {
-          if (progress > 0) return;
-          x.set(data);
-          writeOneHot(source.classes, y);
-        },
-      },
+    const rows = standardise(source.features, scaling);
+    const best = await minimise(
+      lossOf(rows, source.classes, classCount, C),
+      new Float64Array(classCount * (rows.columns + 1)),
       fitOptions,
     );
-    const weights = transpose({
-      rows: columns,
-      columns: classCount,
-      data: new Float64Array(variables.weights.data),
-    });
     return {
-      classifier: linearClassifier({
-        scaling,
-        weights,
-        bias: new Float64Array(variables.bias.data),
-      }),
+      classifier: linearClassifier({ scaling, ...stateAt(best, classCount) }),
       summary: 'Logistic regression was fitted on the source alone.',
     };
   };

@@ -10,6 +10,7 @@ import {
   rowOf,
   rowsOf,
   softmaxRows,
+  standardise,
   sum,
   transpose,
 } from '@shm/core';
@@ -97,9 +98,8 @@ export async function balancedStart(problem: MixtureProblem): Promise<Matrix> {
   for (const round of range(COOLING_ROUNDS)) {
     const temperature = hottest ** (1 - round / (COOLING_ROUNDS - 1));
     const scores = scoresOf(problem, means);
-    const shares = softmaxRows(
-      mapMatrix(scores, (score, _, k) => (score - handicaps[k]) / temperature),
-    );
+    const scale = handicaps.map(() => temperature);
+    const shares = softmaxRows(standardise(scores, { mean: handicaps, scale }));
     for (const _ of range(BALANCING_ROUNDS)) {
       const excess = columnMeans(shares).map((taken) => taken * means.rows + 1e-9);
       for (const [k, factor] of excess.entries()) handicaps[k] += temperature * Math.log(factor);

@@ -19,6 +19,7 @@ import {
   toMatrix,
 } from '@shm/core';
 import type { Classified, Problem, Unlabelled } from '../adapter.js';
+import { inBlocks } from '../blocks.js';
 import {
   discriminantOf,
   fitGaussianClasses,
@@ -47,13 +48,14 @@ export type NoveltyModel = GaussianClasses & {
  */
 export function noveltyScorer(model: NoveltyModel): (features: Matrix) => number[] {
   const discriminant = discriminantOf(model);
-  return (features) => {
+  const score = (features: Matrix): Matrix => {
     const rows = standardise(features, model.scaling);
     const residuals = residualsOf(rows, argmaxRows(linearScores(discriminant, rows)), model.means);
-    return squaredLengths(model.precision, residuals).map(
-      (square) => Math.sqrt(square) / model.threshold,
-    );
+    const data = Float64Array.from(squaredLengths(model.precision, residuals));
+    return { rows: rows.rows, columns: 1, data };
   };
+  return (features) =>
+    Array.from(inBlocks(features, score).data, (square) => Math.sqrt(square) / model.threshold);
 }
 
 const distances = (model: GaussianClasses, features: Matrix): number[] =>

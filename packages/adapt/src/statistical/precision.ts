@@ -1,4 +1,4 @@
-import { multiply, multiplyTransposed } from '@shm/compute';
+import { crossProducts, multiply, multiplyTransposed, squaredNorms } from '@shm/compute';
 import { createMatrix, dot, type Matrix, mapMatrix, rowsOf, sum, transpose } from '@shm/core';
 
 /**
@@ -40,12 +40,11 @@ function whitener(symmetric: Matrix): Matrix {
 export function shrunkPrecision(residuals: Matrix): Precision {
   const { rows, columns } = residuals;
   const wide = rows < columns;
-  const short = wide ? residuals : transpose(residuals);
-  const gram = multiplyTransposed(short, short);
-  const squares = rowsOf(residuals).map((row) => dot(row, row));
+  const gram = (wide ? multiplyTransposed : crossProducts)(residuals, residuals);
+  const squares = squaredNorms(residuals);
   const variance = sum(squares) / rows / columns;
   const energy = dot(gram.data, gram.data) / rows ** 2;
-  const noise = (sum(squares.map((square) => square ** 2)) / rows - energy) / rows;
+  const noise = (dot(squares, squares) / rows - energy) / rows;
   const structure = energy - columns * variance ** 2;
   const shrinkage = structure > noise ? Math.max(noise / structure, MIN_SHRINKAGE) : 1;
   const ridge = shrinkage * Math.max(variance, MIN_VARIANCE);
@@ -92,10 +91,10 @@ export function applyPrecision(precision: Precision, vectors: Matrix): Matrix {
 
 /** The squared Mahalanobis length `vᵀ Σ⁻¹ v` of every row `v`. */
 export function squaredLengths(precision: Precision, vectors: Matrix): number[] {
-  const terms = termsOf(precision).map(([weight, factor]) =>
-    rowsOf(multiplyTransposed(vectors, factor)).map((row) => weight * dot(row, row)),
-  );
-  return rowsOf(vectors).map((vector, r) =>
-    Math.max(precision.identity * dot(vector, vector) + sum(terms.map((term) => term[r])), 0),
-  );
+  const lengths = squaredNorms(vectors).map((square) => precision.identity * square);
+  for (const [weight, factor] of termsOf(precision)) {
+    const squares = squaredNorms(multiplyTransposed(vectors, factor));
+    for (let r = 0; r < lengths.length; r++) lengths[r] += weight * squares[r];
+  }
+  return Array.from(lengths, (square) => Math.max(square, 0));
 }

@@ -9,17 +9,16 @@ import {
   createRandom,
   describeValue,
   encodeLabels,
-  groupBy,
+  groupMeans,
   type Label,
   layoutOf,
   mean,
   pick,
   type Records,
-  range,
   recordRows,
+  rowOf,
   rowsOf,
   ShmError,
-  selectRows,
 } from '@shm/core';
 import { dtw, stretching } from '@shm/dsp';
 import { channelsOf, minus } from '../waves/rows.js';
@@ -54,19 +53,17 @@ function statesOf<L extends Label>(
   name: string,
   { records, labels }: LabelledRecords<L>,
 ): (state: L) => { rows: Float64Array[]; mean: Float64Array } {
-  const [rows, members] = [
-    recordRows(records),
-    groupBy(range(labels.length), (row) => labels[row]),
-  ];
+  const { classes, indices } = encodeLabels(labels, `${name}.labels`);
+  const rows = recordRows(records);
+  const means = groupMeans(rows, indices, classes.length);
   return (state) => {
-    const found = members.get(state);
-    if (!found)
+    const k = classes.indexOf(state);
+    if (k < 0)
       throw new ShmError(
         'NOT_ENOUGH_DATA',
         `${name} has no record of the state ${describeValue(state)}`,
       );
-    const selected = selectRows(rows, found);
-    return { rows: rowsOf(selected), mean: columnMeans(selected) };
+    return { rows: rowsOf(rows).filter((_, row) => indices[row] === k), mean: rowOf(means, k) };
   };
 }
 

@@ -9,7 +9,31 @@ type Tree =
       readonly above: Tree;
     };
 
+/** The rows by one feature, ascending, and each row's place among them. */
+interface Order {
+  readonly rows: readonly number[];
+  readonly ranks: Int32Array;
+}
+
+function orderOf(column: Float64Array): Order {
+  const rows = range(column.length).sort((a, b) => column[a] - column[b]);
+  const ranks = new Int32Array(rows.length);
+  for (const [rank, row] of rows.entries()) ranks[row] = rank;
+  return { rows, ranks };
+}
+
+/** Sorting ranks needs no comparison function, and so runs natively. */
+function sortRows(members: readonly number[], { rows, ranks }: Order): Int32Array {
+  const sorted = new Int32Array(members.length);
+  for (let i = 0; i < sorted.length; i++) sorted[i] = ranks[members[i]];
+  sorted.sort();
+  for (let i = 0; i < sorted.length; i++) sorted[i] = rows[sorted[i]];
+  return sorted;
+}
+
 interface Grower {
+  /** For each feature, once it has been drawn. */
+  readonly orders: Order[];
   readonly columns: readonly Float64Array[];
   readonly classes: readonly number[];
   readonly classCount: number;
@@ -18,12 +42,14 @@ interface Grower {
 
 /** The threshold with the least Gini impurity, which is that with the most purity. */
 function bestCut(
-  { classes }: Grower,
-  column: Float64Array,
+  { classes, columns, orders }: Grower,
+  feature: number,
   rows: readonly number[],
   counts: Float64Array,
 ): { purity: number; threshold: number } {
-  const sorted = rows.toSorted((a, b) => column[a] - column[b]);
+  const column = columns[feature];
+  orders[feature] ??= orderOf(column);
+  const sorted = sortRows(rows, orders[feature]);
   const left = new Float64Array(counts.length);
   const best = { purity: 0, threshold: 0 };
   let leftSquares = 0;
@@ -48,7 +74,7 @@ function grow(grower: Grower, rows: readonly number[]): Tree {
   if (counts.includes(rows.length)) return argmax(counts);
   const cuts = range(Math.ceil(Math.sqrt(columns.length))).map(() => {
     const feature = random.integer(columns.length);
-    return { feature, ...bestCut(grower, columns[feature], rows, counts) };
+    return { feature, ...bestCut(grower, feature, rows, counts) };
   });
   const { feature, threshold, purity } = cuts[argmax(cuts.map((cut) => cut.purity))];
   if (purity === 0) return argmax(counts);
@@ -71,6 +97,7 @@ export function forestVotes(
 ): number[] {
   const grower = {
     columns: rowsOf(transpose(train)),
+    orders: new Array(train.columns),
     classes,
     classCount: classes[argmax(classes)] + 1,
     random,

@@ -27,8 +27,9 @@ export function trustworthiness(
   forEachSquaredDistances(points, (squares, row) => {
     squares[row] = -1;
     for (const neighbour of neighbours[row]) {
+      const reach = squares[neighbour];
       let rank = 0;
-      for (let j = 0; j < rows; j++) if (squares[j] < squares[neighbour]) rank++;
+      for (let j = 0; j < rows; j++) rank += +(squares[j] < reach);
       penalty += Math.max(rank - count, 0);
     }
   });
