@@ -616,6 +616,9 @@ importers:
 
   packages/sim:
     dependencies:
+      '@shm/compute':
+        specifier: workspace:^
+        version: link:../compute
       '@shm/core':
         specifier: workspace:^
         version: link:../core

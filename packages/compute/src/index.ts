@@ -1,5 +1,6 @@
 export { Arena, type BoundKernel } from './arena.js';
 export { type Axes, applyPower, axesOf, centred, leadingAxes } from './axes.js';
+export { inverseCholesky } from './cholesky.js';
 export { squaredDistances, squaredNorms } from './distances.js';
 export { planComplexFft } from './fft/any-length.js';
 export {

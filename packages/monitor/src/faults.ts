@@ -18,7 +18,8 @@ export interface Fault {
   readonly sample?: number;
 }
 
-const isFlat = (signal: Float64Array): boolean => signal.every((value) => value === signal[0]);
+export const isFlat = (signal: Float64Array): boolean =>
+  signal.every((value) => value === signal[0]);
 
 /**
  * Every gap, and every flat signal outside the channels listed in `flatChannels`.

@@ -112,6 +112,43 @@ describe('on the panel', () => {
     expect(found.flatMap(({ clipped }) => clipped)).toEqual([]);
   });
 
+  test('levels carry to other stiffeners and another amplifier, from one hit of each', async () => {
+    const amplified = (options) => {
+      const { records, cells, levels } = simulatePanelHits({
+        scene: 'different',
+        seed: 100,
+        ...options,
+      });
+      return { records: edited(records, (volts) => 300 * volts), cells, levels };
+    };
+    const [pair, others] = [amplified({ cells: ['B2', 'D5'] }), amplified({ run: 2 })];
+    const grader = await fitImpactLocator(
+      {
+        records: selectRecords(pair.records, [0, 3]),
+        cells: ['B2', 'D5'],
+        levels: ['low', 'high'],
+      },
+      { base, evidence: ['arrivals'] },
+    );
+    const found = grader.identify(others.records).map(({ level }) => level);
+    expect(accuracy(others.levels, found)).toBeGreaterThan(0.9);
+  });
+
+  test('with no base, the taps alone teach the levels', async () => {
+    const both = simulatePanelHits({ ...panel, run: 1 });
+    const grader = await fitImpactLocator(both, { area: PANEL_CELLS, evidence: ['arrivals'] });
+    const found = grader.identify(hits.records).map(({ level }) => level);
+    expect(accuracy(hits.levels, found)).toBeGreaterThan(0.9);
+  });
+
+  test('a blow barely above the noise is timed by its wave, not by the noise before it', () => {
+    const faint = simulatePanelRecord([{ time: 0.01, x: 140, y: 100, force: 20 }], {
+      ...panel,
+      duration: 0.02,
+    });
+    expect(Math.abs(locator.identify(faint)[0].time - 0.0105)).toBeLessThan(1e-3);
+  });
+
   test('a continuous record gives each blow once, even a weak one while the last still rings', () => {
     const found = locator.locate(run);
     expect(found.map(({ cell, level }) => [cell, level])).toEqual([

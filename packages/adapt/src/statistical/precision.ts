@@ -1,5 +1,11 @@
-import { crossProducts, multiply, multiplyTransposed, squaredNorms } from '@shm/compute';
-import { createMatrix, dot, type Matrix, mapMatrix, rowsOf, sum, transpose } from '@shm/core';
+import {
+  crossProducts,
+  inverseCholesky,
+  multiply,
+  multiplyTransposed,
+  squaredNorms,
+} from '@shm/compute';
+import { dot, type Matrix, mapMatrix, sum, transpose } from '@shm/core';
 
 /**
  * An inverse covariance as `identity × I + weight × FᵀF`. `F` has no more rows than there were
@@ -17,25 +23,6 @@ export type Precision = {
 const MIN_SHRINKAGE = 1e-4;
 const MIN_VARIANCE = 1e-8;
 
-/** `L⁻¹`, where `L Lᵀ` is the Cholesky form of `symmetric`, which it overwrites. */
-function whitener(symmetric: Matrix): Matrix {
-  const lower = rowsOf(symmetric);
-  // Built as columns, so that every step is an inner product.
-  const inverse = createMatrix(symmetric.rows, symmetric.rows);
-  const heads = lower.map((row, i) => row.subarray(0, i));
-  for (const [i, row] of lower.entries()) {
-    for (let j = 0; j < i; j++) row[j] = (row[j] - dot(heads[j], row)) / lower[j][j];
-    row[i] = Math.sqrt(row[i] - dot(heads[i], row));
-  }
-  for (const [j, column] of rowsOf(inverse).entries()) {
-    column[j] = 1 / lower[j][j];
-    const tail = column.subarray(j);
-    for (let i = j + 1; i < column.length; i++)
-      column[i] = -dot(heads[i].subarray(j), tail) / lower[i][i];
-  }
-  return transpose(inverse);
-}
-
 /** The inverse of the Ledoit-Wolf shrunk covariance of `residuals`, which are already centred. */
 export function shrunkPrecision(residuals: Matrix): Precision {
   const { rows, columns } = residuals;
@@ -49,7 +36,9 @@ export function shrunkPrecision(residuals: Matrix): Precision {
   const shrinkage = structure > noise ? Math.max(noise / structure, MIN_SHRINKAGE) : 1;
   const ridge = shrinkage * Math.max(variance, MIN_VARIANCE);
   const share = (1 - shrinkage) / rows;
-  const factor = whitener(mapMatrix(gram, (value, i, j) => share * value + (i === j ? ridge : 0)));
+  const factor = inverseCholesky(
+    mapMatrix(gram, (value, i, j) => share * value + (i === j ? ridge : 0)),
+  );
   // Woodbury's identity.
   return wide
     ? { identity: 1 / ridge, weight: -share / ridge, factor: multiply(factor, residuals) }
@@ -63,7 +52,7 @@ export function widenPrecision(precision: Precision, deviations: Matrix): Precis
     multiplyTransposed(weighted, deviations),
     (value, i, j) => value + Number(i === j),
   );
-  return { ...precision, relief: multiply(whitener(inner), weighted) };
+  return { ...precision, relief: multiply(inverseCholesky(inner), weighted) };
 }
 
 const transposes = new WeakMap<Matrix, Matrix>();

@@ -1,5 +1,5 @@
 import { argmax, checkChoice, checkNumber, quantile, range } from '@shm/core';
-import { batchOf, rateOf, signalAt } from '../batch.js';
+import { batchOf, rateOf } from '../batch.js';
 import { type Input, type Scalar, toScalar } from '../results.js';
 
 /** Options of {@link pickArrival}. */
@@ -12,28 +12,41 @@ export interface ArrivalOptions {
   readonly threshold?: number;
 }
 
-/** The variance of the first 1, 2, 3… samples. */
-function runningVariances(x: Float64Array): Float64Array {
-  let [centre, squares] = [0, 0];
-  return x.map((value, i) => {
-    const gap = value - centre;
-    centre += gap / (i + 1);
-    squares += gap * (value - centre);
-    return squares / (i + 1);
-  });
+/** For each split, the log-likelihood of the samples up to it, going by `step`, under their own variance. */
+function addFits(fit: Float64Array, x: Float64Array, step: 1 | -1, floor: number): void {
+  let centre = 0;
+  let squares = 0;
+  for (let count = 1, i = step > 0 ? 0 : x.length - 1; count < x.length; count++, i += step) {
+    const gap = x[i] - centre;
+    centre += gap / count;
+    squares += gap * (x[i] - centre);
+    fit[step > 0 ? i + 1 : i] -= (step > 0 ? count : count - 1) * Math.log(squares / count + floor);
+  }
 }
 
 /** Maeda's form of Akaike's criterion: the split into two stretches that each have one variance. */
 function akaikeOnset(x: Float64Array, peak: number): number {
-  const [before, after] = [runningVariances(x), runningVariances(x.toReversed()).reverse()];
+  const fit = new Float64Array(x.length).fill(-Infinity, 0, 2).fill(-Infinity, -1);
   // A start with no noise at all would give log(0).
-  const floor = 1e-16 * peak * peak;
-  const fit = x.map((_, k) =>
-    k < 2 || k > x.length - 2
-      ? -Infinity
-      : -k * Math.log(before[k - 1] + floor) - (x.length - k - 1) * Math.log(after[k] + floor),
-  );
+  for (const step of [1, -1] as const) addFits(fit, x, step, 1e-16 * peak * peak);
   return argmax(fit);
+}
+
+function arrivalIn(signal: Float64Array, method: 'aic' | 'threshold', share: number): number {
+  const rest = quantile(signal, 0.5);
+  let top = 0;
+  let peak = 0;
+  for (let i = 0; i < signal.length; i++) {
+    if (Math.abs(signal[i] - rest) <= peak) continue;
+    top = i;
+    peak = Math.abs(signal[i] - rest);
+  }
+  if (peak === 0) return Number.NaN;
+  // The quiet after the wave would be a second change, so the search ends just past the peak.
+  if (method === 'aic') return akaikeOnset(signal.subarray(0, top + 3), peak);
+  let first = 0;
+  while (Math.abs(signal[first] - rest) < share * peak) first++;
+  return first;
 }
 
 /**
@@ -49,17 +62,7 @@ export function pickArrival<I extends Input>(
   const sampleRate = rateOf(options.sampleRate, batch);
   const method = checkChoice('method', options.method ?? 'aic', ['aic', 'threshold']);
   const share = checkNumber('threshold', options.threshold ?? 0.1, 1e-9, 1);
-  const samples = range(batch.count).map((index) => {
-    const signal = signalAt(batch, index);
-    const rest = quantile(signal, 0.5);
-    const size = signal.map((value) => Math.abs(value - rest));
-    const top = argmax(size);
-    if (size[top] === 0) return Number.NaN;
-    // The quiet after the wave would be a second change, so the search ends just past the peak.
-    return method === 'aic'
-      ? akaikeOnset(signal.subarray(0, top + 3), size[top])
-      : size.findIndex((value) => value >= share * size[top]);
-  });
+  const samples = range(batch.count).map((index) => arrivalIn(batch.peek(index), method, share));
   return {
     sample: toScalar<I>(batch, samples),
     time: toScalar<I>(

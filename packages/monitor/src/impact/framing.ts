@@ -12,6 +12,7 @@ import {
   toRecords,
 } from '@shm/core';
 import { pickArrival, rfft } from '@shm/dsp';
+import { isFlat } from '../faults.js';
 import { capturesOf } from './channels.js';
 import type { ChannelTiming } from './hits.js';
 
@@ -46,33 +47,39 @@ export function peakOf(signal: Float64Array, rest: number): number {
   return peak;
 }
 
+function firstReaching(signal: Float64Array, rest: number, level: number, end: number): number {
+  let i = 0;
+  while (i < end && Math.abs(signal[i] - rest) < level) i++;
+  return i;
+}
+
 function onsetOf(
   signals: readonly Float64Array[],
   rests: readonly number[],
+  noise: number,
 ): Omit<Burst, 'signals'> {
   const peak = Math.max(...signals.map((signal, c) => peakOf(signal, rests[c])));
-  const noise = Math.sqrt(
-    mean(signals.map((signal) => standardDeviation(signal.subarray(0, QUIET)) ** 2)),
+  const level = Math.min(Math.max(peak / 5, 5 * noise), 0.75 * peak);
+  const onset = signals.reduce(
+    (end, signal, c) => firstReaching(signal, rests[c], level, end),
+    signals[0].length - 1,
   );
-  const level = Math.min(Math.max(peak / 5, 5 * noise), peak / 2);
-  let onset = signals[0].length - 1;
-  for (const [c, signal] of signals.entries())
-    for (let i = 0; i < onset; i++) if (Math.abs(signal[i] - rests[c]) >= level) onset = i;
   return { onset, peak };
 }
 
 /** Finds the onset, and takes each channel's rest level out in place. */
 export function burstOf(signals: readonly Float64Array[]): Burst {
-  const early = onsetOf(
-    signals,
-    signals.map((signal) => mean(signal.subarray(0, QUIET))),
-  ).onset;
+  const starts = signals.map((signal) => signal.subarray(0, QUIET));
+  const noise = Math.sqrt(mean(starts.map((start) => standardDeviation(start) ** 2)));
+  const early = onsetOf(signals, starts.map(mean), noise).onset;
   const rests = signals.map((signal) =>
     mean(early >= QUIET ? signal.subarray(0, Math.ceil(early / 2)) : signal),
   );
-  const found = onsetOf(signals, rests);
-  for (const [c, signal] of signals.entries())
-    for (let i = 0; i < signal.length; i++) signal[i] -= rests[c];
+  const found = onsetOf(signals, rests, noise);
+  for (const [c, signal] of signals.entries()) {
+    const rest = rests[c];
+    for (let i = 0; i < signal.length; i++) signal[i] -= rest;
+  }
   return { signals, ...found };
 }
 
@@ -93,9 +100,6 @@ export function burstsOf(name: string, records: Records, timing: ChannelTiming):
     return burstOf(signals);
   });
 }
-
-export const isFlat = (signal: Float64Array): boolean =>
-  signal.every((value) => value === signal[0]);
 
 /** `count` steps of each channel, smoothed over a step, from `lead` steps before the onset. Zeros fill the rest. */
 export function frameOf(

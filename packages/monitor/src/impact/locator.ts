@@ -9,12 +9,13 @@ import {
   type Records,
   range,
 } from '@shm/core';
+import { isFlat } from '../faults.js';
 import { type ArrivalMap, arrivalEvidence } from './arrival-map.js';
 import { type Capture, capturesOf } from './channels.js';
 import { findHits } from './detection.js';
 import { fieldEvidence } from './field/evidence.js';
 import type { Field } from './field/fit.js';
-import { type Burst, burstOf, type Framing, isFlat, peakOf, RINGING } from './framing.js';
+import { type Burst, burstOf, type Framing, peakOf, RINGING } from './framing.js';
 import { gridOver, type Point, spacingOf } from './geometry.js';
 import { type Cell, type ChannelTiming, centresOf } from './hits.js';
 import { graderOf, type LevelModel } from './levels/grader.js';

@@ -1,4 +1,4 @@
-import { argmax, distance, pick, range, sum } from '@shm/core';
+import { argmax, distance, groupBy, pick, range, sum } from '@shm/core';
 import { openSession } from '@shm/nn';
 import * as tf from '@tensorflow/tfjs-core';
 import type { Evidence } from './evidence.js';
@@ -19,7 +19,8 @@ export function combine(
   centres: readonly Point[],
   spacing: number,
 ): (burst: Burst) => Belief {
-  const owners = Int32Array.from(places, (place) => nearest(centres, place, 1)[0]);
+  const owned = groupBy(range(places.length), (i) => nearest(centres, places[i], 1)[0]);
+  const members = centres.map((_, k) => Int32Array.from(owned.get(k) ?? []));
   const neighbours = centres.map((centre) =>
     range(centres.length).filter((k) => distance(centres[k], centre) <= 1.5 * spacing),
   );
@@ -36,11 +37,20 @@ export function combine(
   const [xs, ys] = [0, 1].map((axis) => Float64Array.from(places, (place) => place[axis]));
   return (burst) => {
     const { weights } = run(merged((source) => source.measure(burst)));
-    const [masses, xSums, ySums] = range(3).map(() => new Float64Array(centres.length));
-    for (let i = 0; i < weights.length; i++) {
-      masses[owners[i]] += weights[i];
-      xSums[owners[i]] += weights[i] * xs[i];
-      ySums[owners[i]] += weights[i] * ys[i];
+    const [masses, xSums, ySums] = range(3).map((): number[] => []);
+    for (const own of members) {
+      let mass = 0;
+      let x = 0;
+      let y = 0;
+      for (let i = 0; i < own.length; i++) {
+        const weight = weights[own[i]];
+        mass += weight;
+        x += weight * xs[own[i]];
+        y += weight * ys[own[i]];
+      }
+      masses.push(mass);
+      xSums.push(x);
+      ySums.push(y);
     }
     const cell = argmax(masses);
     // The mean of two distant candidates would be a place that nothing speaks for.

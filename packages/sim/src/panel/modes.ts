@@ -1,5 +1,6 @@
-import { dot, groupBy, range, sum } from '@shm/core';
-import { CholeskyDecomposition, EigenvalueDecomposition, inverse, Matrix } from 'ml-matrix';
+import { crossProducts, inverseCholesky, multiply, multiplyTransposed } from '@shm/compute';
+import { createMatrix, dot, groupBy, range, rowOf, rowsOf, sum, toMatrix } from '@shm/core';
+import { EigenvalueDecomposition } from 'ml-matrix';
 
 /** Two equal stiffeners, mirrored about the middle of the plate. SI units. */
 export interface StiffenerPair {
@@ -64,11 +65,13 @@ function termsOf({ sides, rigidity, massPerArea }: StiffenedPlate, maxFrequency:
 function solve(
   { sides, massPerArea, stiffeners }: StiffenedPlate,
   terms: readonly Term[],
-): { omega: number; shape: number[] }[] {
-  const [stiffness, mass] = [
-    Matrix.diag(terms.map(({ square }) => square)),
-    Matrix.eye(terms.length),
-  ];
+): { omega: number; shape: Float64Array }[] {
+  const count = terms.length;
+  const [stiffness, mass] = [createMatrix(count, count), createMatrix(count, count)];
+  for (const [i, { square }] of terms.entries()) {
+    stiffness.data[i * count + i] = square;
+    mass.data[i * count + i] = 1;
+  }
   for (const { axis, offset, bending, torsion, massPerLength } of stiffeners) {
     const other = 1 - axis;
     const scale = 4 / (sides[other] * massPerArea);
@@ -78,23 +81,21 @@ function solve(
         if (a.order[axis] !== b.order[axis]) continue;
         const lift = scale * (Math.sin(phases[i]) * Math.sin(phases[j]));
         const twist = scale * a.k[other] * b.k[other] * Math.cos(phases[i]) * Math.cos(phases[j]);
-        stiffness.set(
-          i,
-          j,
-          stiffness.get(i, j) + bending * a.k[axis] ** 4 * lift + torsion * a.k[axis] ** 2 * twist,
-        );
-        mass.set(i, j, mass.get(i, j) + massPerLength * lift);
+        stiffness.data[i * count + j] +=
+          bending * a.k[axis] ** 4 * lift + torsion * a.k[axis] ** 2 * twist;
+        mass.data[i * count + j] += massPerLength * lift;
       }
     }
   }
-  const back = inverse(new CholeskyDecomposition(mass).lowerTriangularMatrix).transpose();
-  const solved = new EigenvalueDecomposition(back.transpose().mmul(stiffness).mmul(back), {
-    assumeSymmetric: true,
-  });
-  const shapes = back.mmul(solved.eigenvectorMatrix);
-  return solved.realEigenvalues.map((square, mode) => ({
+  const whiten = inverseCholesky(mass);
+  const { realEigenvalues, eigenvectorMatrix } = new EigenvalueDecomposition(
+    rowsOf(multiplyTransposed(multiply(whiten, stiffness), whiten)),
+    { assumeSymmetric: true },
+  );
+  const shapes = crossProducts(toMatrix(eigenvectorMatrix.to2DArray()), whiten);
+  return realEigenvalues.map((square, mode) => ({
     omega: Math.sqrt(square),
-    shape: shapes.getColumn(mode),
+    shape: rowOf(shapes, mode),
   }));
 }
 
@@ -109,7 +110,7 @@ export function stiffenedModes(plate: StiffenedPlate, maxFrequency: number): Pla
     ).values(),
   ].map((terms) => {
     const modes = solve(plate, terms).filter(({ omega }) => omega <= 2 * Math.PI * maxFrequency);
-    return { terms, modes, shapes: modes.map(({ shape }) => Float64Array.from(shape)) };
+    return { terms, modes, shapes: modes.map(({ shape }) => shape) };
   });
   const unit = 2 / Math.sqrt(sides[0] * sides[1] * massPerArea);
   const sampler =
