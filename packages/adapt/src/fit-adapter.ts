@@ -13,6 +13,7 @@ import {
   ShmError,
 } from '@shm/core';
 import type { Adaptation, Adapter, Problem, Unlabelled } from './adapter.js';
+import { runAdapter } from './run-adapter.js';
 
 /** Features to fit on, with the user's own labels. */
 export interface AdapterData<L extends Label> extends FitOptions {
@@ -102,11 +103,7 @@ export async function fitAdapter<L extends Label>(
   data: AdapterData<L>,
 ): Promise<Adapted<L>> {
   const { problem, classes } = toProblem(data);
-  const adaptation = await adapter.fit(problem, {
-    seed: data.seed,
-    signal: data.signal,
-    onProgress: data.onProgress,
-  });
+  const adaptation = await runAdapter(adapter, problem, data);
   const { columns } = problem.source.features;
   return Object.freeze({
     ...adaptation,

@@ -38,6 +38,7 @@ export {
 } from './neural/terms.js';
 export { CLASSIFIERS } from './restore.js';
 export { reverseValidation } from './reverse-validation.js';
+export { runAdapter } from './run-adapter.js';
 export * from './scene/index.js';
 export {
   type Evidence,

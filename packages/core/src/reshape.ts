@@ -1,8 +1,10 @@
 import { checkInteger, describeValue, invalidArgument } from './checks.js';
 import { ShmError } from './errors.js';
 import { type Cut, gather, pickMetadata } from './gather.js';
+import type { Label } from './labels.js';
 import { checkLayout, layoutOf } from './layout.js';
 import { pick, range } from './lists.js';
+import { inheritOrigins, joinRecordings } from './origins.js';
 import { checkRecords, type Records, toRecords } from './records.js';
 
 function wholeRecords({ data }: Records, indices: readonly number[] = range(data.shape[0])): Cut[] {
@@ -18,9 +20,12 @@ function wholeRecords({ data }: Records, indices: readonly number[] = range(data
 export function selectRecords(records: Records, indices: readonly number[]): Records {
   const [count, channels, length] = checkRecords('records', records).data.shape;
   for (const [i, index] of indices.entries()) checkInteger(`indices[${i}]`, index, 0, count - 1);
-  return toRecords(
-    gather(wholeRecords(records, indices), range(channels), length),
-    pickMetadata(records, indices),
+  return inheritOrigins(
+    toRecords(
+      gather(wholeRecords(records, indices), range(channels), length),
+      pickMetadata(records, indices),
+    ),
+    records,
   );
 }
 
@@ -55,15 +60,17 @@ export function findChannels(
 export function selectChannels(records: Records, channels: readonly (string | number)[]): Records {
   const [, count, length] = checkRecords('records', records).data.shape;
   const indices = findChannels(channels, count, records.channels);
-  return toRecords(gather(wholeRecords(records), indices, length), {
+  const selected = toRecords(gather(wholeRecords(records), indices, length), {
     ...records,
     channels: records.channels && pick(records.channels, indices),
     units: records.units && pick(records.units, indices),
   });
+  return inheritOrigins(selected, records);
 }
 
 /**
  * Joins sets of records that share a layout. Metadata that every set has is kept.
+ * Windows cut from different unnamed records get different recording numbers.
  * @throws As {@link checkLayout} does, and `INVALID_ARGUMENT` if only some sets name their
  * recordings.
  * @example
@@ -87,10 +94,17 @@ export function concatRecords(sets: readonly Records[]): Records {
     return values ? [[name, values] as const] : [];
   });
   const cuts = sets.flatMap((set) => wholeRecords(set));
-  return toRecords(gather(cuts, range(layout.channelCount), layout.length), {
-    ...layout,
-    recording: join((set) => set.recording),
-    time: join((set) => set.time),
-    conditions: conditions.length > 0 ? Object.fromEntries(conditions) : undefined,
-  });
+  const build = (recording?: Label[]): Records =>
+    toRecords(gather(cuts, range(layout.channelCount), layout.length), {
+      ...layout,
+      recording,
+      time: join((set) => set.time),
+      conditions: conditions.length > 0 ? Object.fromEntries(conditions) : undefined,
+    });
+  return unnamed >= 0
+    ? build()
+    : joinRecordings(
+        sets.map(({ recording }) => recording ?? []),
+        build,
+      );
 }

@@ -2,6 +2,7 @@ import { checkInteger } from './checks.js';
 import { ShmError } from './errors.js';
 import { gather, pickMetadata } from './gather.js';
 import { groupBy, range } from './lists.js';
+import { inheritOrigins } from './origins.js';
 import { checkRecords, checkRecordsSize, type Records, toRecords } from './records.js';
 
 /** How to cut records into windows. Everything counts samples. */
@@ -96,5 +97,8 @@ export function cutRecords(
   const starts = records.time ?? endToEnd(records);
   const time = cuts.map(({ record, start }) => starts[record] + start / records.sampleRate);
   const windows = toRecords(gather(cuts, range(channels), length), metadata);
-  return Object.freeze({ ...windows, recording: metadata.recording ?? parent, time, parent });
+  return inheritOrigins(
+    Object.freeze({ ...windows, recording: metadata.recording ?? parent, time, parent }),
+    records,
+  );
 }

@@ -86,3 +86,13 @@ test('selecting and joining carry the metadata', () => {
     /no recording/,
   );
 });
+
+test('windows of two unnamed files stay two recordings when joined, and those of one stay one', () => {
+  const [a, b] = [1, 2].map((level) => toRecords([[[level, 0, level, 0]]], { sampleRate: 1 }));
+  const cut = (records) => windowRecords(records, { length: 2 });
+  const joined = concatRecords([cut(a), selectRecords(cut(b), [1])]);
+  expect(joined.recording).toEqual([0, 0, 1]);
+  expect(concatRecords([joined, cut(b), cut(a)]).recording).toEqual([0, 0, 1, 1, 1, 0, 0]);
+  const named = (records) => cut(toRecords(records.data, { sampleRate: 1, recording: [7] }));
+  expect(concatRecords([named(a), named(b)]).recording).toEqual([7, 7, 7, 7]);
+});

@@ -1,5 +1,5 @@
 import type { Label } from '@shm/core';
-import { parseFile, writeAtomically } from '@shm/io/node';
+import { parseFile, saveModel } from '@shm/io/node';
 import { decodeGenerator, encodeGenerator } from './storage.js';
 import type { DamageGenerator } from './waves/generator.js';
 
@@ -12,7 +12,7 @@ export async function saveGenerator<L extends Label>(
   generator: DamageGenerator<L>,
   path: string,
 ): Promise<void> {
-  await writeAtomically(path, encodeGenerator(generator));
+  await saveModel(generator, path, encodeGenerator);
 }
 
 /**

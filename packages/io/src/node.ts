@@ -1,3 +1,3 @@
 export { type ConceptCondition, readConceptFile, readConceptFolder } from './node/concept.js';
-export { parseFile, writeAtomically } from './node/files.js';
+export { parseFile, saveModel, writeAtomically } from './node/files.js';
 export { readArrays, readRecords } from './node/read.js';

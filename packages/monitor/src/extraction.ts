@@ -11,6 +11,7 @@ import {
   stackRows,
 } from '@shm/core';
 import type { FeatureExtractor } from './features.js';
+import { extractChecked } from './features.js';
 
 /** Samples between two looks at the abort signal. */
 const CHUNK_SAMPLES = 2 ** 18;
@@ -42,7 +43,7 @@ export async function extractRows(
   const chunks = [];
   for (let done = 0; done < total; ) {
     const indices = range(Math.min(step, total - done)).map((i) => done + i);
-    chunks.push(features.extract(selectRecords(records, indices)));
+    chunks.push(extractChecked(features, selectRecords(records, indices)));
     done += indices.length;
     await reportProgress(options, { stage: `${name} features`, done, total });
   }

@@ -1,4 +1,5 @@
 import {
+  describeValue,
   type Matrix,
   type PlainData,
   type RecordLayout,
@@ -6,6 +7,7 @@ import {
   range,
   recordRows,
   type Saved,
+  ShmError,
 } from '@shm/core';
 import { createScattering, type Scattering, type ScatteringFeatureOptions } from '@shm/dsp';
 import { autoregressiveFeatures } from './long-term/features/autoregressive.js';
@@ -104,3 +106,13 @@ export const EXTRACTORS: Readonly<Record<string, (state: PlainData) => FeatureEx
   modal: (state) => modalFeatures(state as { frequencies: number[] }),
   stretch: (state) => restoreStretchFeatures(state as StretchState),
 };
+
+/** What `features` makes of `records`, if that is a row for each. */
+export function extractChecked(features: FeatureExtractor, records: Records): Matrix {
+  const [rows, count] = [features.extract(records), records.data.shape[0]];
+  if (rows?.data instanceof Float64Array && rows.rows === count) return rows;
+  throw new ShmError(
+    'SHAPE_MISMATCH',
+    `the feature extractor ${describeValue(features.kind)} must give a Matrix, as toMatrix returns, with a row for each of the ${count} records`,
+  );
+}

@@ -4,6 +4,7 @@ import {
   type NoveltyModel,
   noveltyFitter,
   type Problem,
+  runAdapter,
   sourceDistances,
   toProblem,
 } from '@shm/adapt';
@@ -24,7 +25,7 @@ import { alwaysFlat, checkUsable } from './faults.js';
 import type { FeatureExtractor } from './features.js';
 import { fitOnHealthy } from './long-term/fit.js';
 import { createMonitor, type Monitor } from './monitor.js';
-import { type MonitorOptions, noveltySettings } from './options.js';
+import { checkSpelling, type MonitorOptions, noveltySettings } from './options.js';
 import { poolSources } from './sources.js';
 
 interface Prepared {
@@ -70,6 +71,7 @@ export async function fitMonitors<L extends Label>(
   adapters: readonly Adapter[],
   options: Omit<MonitorOptions<L>, 'adapter'>,
 ): Promise<Monitor<L>[]> {
+  checkSpelling(options);
   if (options?.healthy && !options.source) {
     const detector = await fitOnHealthy(options.healthy, options);
     return adapters.map(() => detector);
@@ -79,7 +81,7 @@ export async function fitMonitors<L extends Label>(
     if (typeof adapter?.fit !== 'function')
       throw invalidArgument('adapter', adapter, 'an Adapter, such as spada()');
   }
-  const { healthy, seed, signal, onProgress } = options;
+  const { healthy, seed } = options;
   const { falseAlarmRate, measure } = noveltySettings(options);
   const random = createRandom(seed);
   const chosen = await chooseFeatures(
@@ -129,11 +131,7 @@ export async function fitMonitors<L extends Label>(
     const stretch = adapter.compensate ? found : 1;
     if (!prepared.has(stretch)) prepared.set(stretch, await prepare(stretch));
     const { problem, ...parts } = prepared.get(stretch) as Prepared;
-    const { classifier, summary, evidence, trace } = await adapter.fit(problem, {
-      seed,
-      signal,
-      onProgress,
-    });
+    const { classifier, summary, evidence, trace } = await runAdapter(adapter, problem, options);
     monitors.push(
       createMonitor({
         ...parts,

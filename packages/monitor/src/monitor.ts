@@ -13,6 +13,7 @@ import {
 } from '@shm/core';
 import { type Fault, findFaults } from './faults.js';
 import type { FeatureExtractor } from './features.js';
+import { extractChecked } from './features.js';
 import type { Baseline } from './long-term/baseline.js';
 import { baselineDecisions } from './long-term/predict.js';
 
@@ -109,7 +110,9 @@ export function createMonitor<L extends Label>(parts: MonitorParts<L>): Monitor<
     const usable = all.filter((record) => !faulty.has(record));
     const decided =
       usable.length > 0
-        ? decide(features.extract(faults.length > 0 ? selectRecords(records, usable) : records))
+        ? decide(
+            extractChecked(features, faults.length > 0 ? selectRecords(records, usable) : records),
+          )
         : undefined;
     const spread = <T>(values: readonly T[] = [], missing: () => T): T[] => {
       let next = 0;

@@ -1,5 +1,12 @@
 import type { Adapter, NoveltyMeasure } from '@shm/adapt';
-import { checkChoice, checkNumber, type FitOptions, type Label, type Records } from '@shm/core';
+import {
+  checkChoice,
+  checkNumber,
+  type FitOptions,
+  type Label,
+  type Records,
+  ShmError,
+} from '@shm/core';
 import type { Labelled } from './extraction.js';
 import type { FeatureExtractor } from './features.js';
 import type { EnvironmentMethod } from './long-term/environment/choice.js';
@@ -35,4 +42,26 @@ export function noveltySettings({
     falseAlarmRate: checkNumber('falseAlarmRate', falseAlarmRate ?? 0.001, 1e-9, 0.5),
     measure: checkChoice('novelty', novelty ?? 'mahalanobis', ['mahalanobis', 'pca']),
   };
+}
+
+const NAMES = [
+  'source',
+  'target',
+  'healthy',
+  'adapter',
+  'features',
+  'falseAlarmRate',
+  'environment',
+  'novelty',
+  'seed',
+] as const satisfies (keyof MonitorOptions<Label>)[];
+
+/** `targets` for `target` would be ignored, and the monitor would quietly not adapt. */
+export function checkSpelling(options: object | undefined): void {
+  const stem = (name: string): string => name.toLowerCase().replace(/_|s$/g, '');
+  const given = Object.keys(options ?? {});
+  for (const name of NAMES.filter((known) => !given.includes(known))) {
+    const slip = given.find((key) => stem(key) === stem(name));
+    if (slip) throw new ShmError('INVALID_ARGUMENT', `there is no option ${slip}; write ${name}`);
+  }
 }

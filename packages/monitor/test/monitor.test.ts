@@ -1,6 +1,6 @@
 import { mkdtempSync } from 'node:fs';
 import { tmpdir } from 'node:os';
-import { sourceOnly, spada } from '@shm/adapt';
+import { neuralAdapter, sourceOnly, spada } from '@shm/adapt';
 import {
   accuracy,
   createRandom,
@@ -199,3 +199,23 @@ test.skipIf(!process.env.SHM_DATA_DIR)(
     expect(accuracy(held.parent, fitted.predict(held).labels)).toBeGreaterThanOrEqual(0.98);
   },
 );
+
+test('mistakes in an extension or a call are named', async () => {
+  const [source, { records }] = [0, 1].map((seed) => tones(['ok', 7], { length: 256, seed }));
+  const fit = (options) => fitMonitor({ source, target: { records }, ...options });
+  const returning = (result) => ({ adapter: { name: 'mine', fit: async () => result } });
+  await expect(fit(returning({}))).rejects.toThrow(/result of the adapter "mine"/);
+  await expect(
+    fit(returning({ summary: '', classifier: { probabilities: (x) => x } })),
+  ).rejects.toThrow(/each of the 2 classes/);
+  await expect(fit({ features: { kind: 'mine', extract: () => [[1, 2]] } })).rejects.toThrow(
+    /extractor "mine"/,
+  );
+  const term = { name: 'mine', weight: 1, build: () => ({ loss: ({ target }) => target.latent }) };
+  await expect(fit({ adapter: neuralAdapter({ name: 'net', terms: [term] }) })).rejects.toThrow(
+    /loss term "mine" gave a tensor shaped/,
+  );
+  await expect(fitMonitor({ source, targets: { records } })).rejects.toThrow('write target');
+  await expect(fit({ target: { records: Promise.resolve(records) } })).rejects.toThrow('await');
+  await expect(saveMonitor('monitor.shm', await fit({}))).rejects.toThrow('its path after it');
+});

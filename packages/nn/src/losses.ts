@@ -1,3 +1,4 @@
+import { describeShape, describeValue, ShmError } from '@shm/core';
 import * as tf from '@tensorflow/tfjs-core';
 import { stopGradient } from './gradients.js';
 
@@ -46,7 +47,17 @@ export function weighTerms<T extends { readonly name: string; readonly weight: n
   terms: readonly T[],
   lossOf: (term: T) => tf.Tensor,
 ): { loss: tf.Tensor; terms: Record<string, tf.Tensor> } {
-  const values = terms.map(lossOf);
+  const values = terms.map((term) => {
+    const loss = lossOf(term);
+    if (loss?.rank === 0) return loss;
+    const found = loss?.shape
+      ? `a tensor shaped ${describeShape(loss.shape)}`
+      : describeValue(loss);
+    throw new ShmError(
+      'SHAPE_MISMATCH',
+      `the loss term ${describeValue(term.name)} gave ${found}; it must give a scalar tensor, as tf.mean does`,
+    );
+  });
   return {
     loss: tf.addN(values.map((value, i) => tf.mul(value, terms[i].weight))),
     terms: Object.fromEntries(terms.map(({ name }, i) => [name, values[i]])),

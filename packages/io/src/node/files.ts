@@ -1,8 +1,13 @@
 import { mkdir, readFile, stat } from 'node:fs/promises';
 import { dirname } from 'node:path';
-import { ShmError } from '@shm/core';
+import { invalidArgument, ShmError } from '@shm/core';
 import writeFileAtomic from 'write-file-atomic';
 import { Budget, DEFAULT_MAX_BYTES } from '../contents.js';
+
+function checkPath(path: string | URL): void {
+  if (typeof path !== 'string' && !(path instanceof URL))
+    throw invalidArgument('path', path, 'the path of one file');
+}
 
 export function accessError(action: string, path: string | URL, error: unknown): ShmError {
   const { code, message } = error as NodeJS.ErrnoException;
@@ -22,6 +27,7 @@ export async function parseFile<T>(
   parse: (bytes: Uint8Array) => T | Promise<T>,
   maxBytes: number = DEFAULT_MAX_BYTES,
 ): Promise<T> {
+  checkPath(path);
   const failed = (error: unknown): never => {
     throw accessError('read', path, error);
   };
@@ -42,6 +48,7 @@ export async function parseFile<T>(
  * await writeAtomically('out/labels.json', JSON.stringify(labels));
  */
 export async function writeAtomically(path: string, data: Uint8Array | string): Promise<void> {
+  checkPath(path);
   try {
     await mkdir(dirname(path), { recursive: true });
     await writeFileAtomic(
@@ -51,4 +58,24 @@ export async function writeAtomically(path: string, data: Uint8Array | string): 
   } catch (error) {
     throw accessError('write', path, error);
   }
+}
+
+/**
+ * Writes what `encode` makes of a model, as {@link writeAtomically} does.
+ *
+ * @example
+ * await saveModel({ kind: 'limits', state: { warn: 1.5 } }, 'limits.shm', encodeModel);
+ */
+export async function saveModel<M>(
+  model: M,
+  path: string,
+  encode: (model: M) => Uint8Array,
+): Promise<void> {
+  if (typeof model !== 'object' || model === null || model instanceof Promise)
+    throw invalidArgument(
+      'the first argument',
+      model,
+      'what is to be saved, with its path after it',
+    );
+  await writeAtomically(path, encode(model));
 }

@@ -17,6 +17,7 @@ import {
 } from '@shm/core';
 import { alwaysFlat, type Fault, findFaults } from '../faults.js';
 import type { FeatureExtractor } from '../features.js';
+import { extractChecked } from '../features.js';
 import { eachSignal } from '../signals.js';
 
 /** Records reduced to what a decision needs. Plain data. */
@@ -130,7 +131,7 @@ export function observe(
   const patched = faults.length > 0 ? selectRecords(records, range(count)) : records;
   const standIn = new Float64Array(faults.length > 0 ? length : 0).map((_, i) => Math.sin(i * i));
   for (const index of found.keys()) patched.data.data.set(standIn, index * length);
-  const extracted = count > 0 ? features.extract(patched) : createMatrix(0, 0);
+  const extracted = count > 0 ? extractChecked(features, patched) : createMatrix(0, 0);
   const rows = { ...extracted, data: extracted.data.slice() };
   for (const { record, channel } of faults) {
     const row = rowOf(rows, record);

@@ -1,4 +1,4 @@
-import { parseFile, writeAtomically } from '@shm/io/node';
+import { parseFile, saveModel } from '@shm/io/node';
 import type { ChannelDetectors } from '../channels/detectors.js';
 import { decodeChannelDetectors, encodeChannelDetectors } from '../channels/storage.js';
 
@@ -11,7 +11,7 @@ export async function saveChannelDetectors(
   detectors: ChannelDetectors,
   path: string,
 ): Promise<void> {
-  await writeAtomically(path, encodeChannelDetectors(detectors));
+  await saveModel(detectors, path, encodeChannelDetectors);
 }
 
 /**

@@ -1,5 +1,5 @@
 import type { Label } from '@shm/core';
-import { parseFile, writeAtomically } from '@shm/io/node';
+import { parseFile, saveModel } from '@shm/io/node';
 import type { Watch } from '../long-term/watch.js';
 import { decodeWatch, encodeWatch } from '../long-term/watch-storage.js';
 import type { Monitor } from '../monitor.js';
@@ -10,7 +10,7 @@ import type { Monitor } from '../monitor.js';
  * await saveWatch(createWatch(healthyMonitor), 'watch.shm');
  */
 export async function saveWatch(watch: Watch, path: string): Promise<void> {
-  await writeAtomically(path, encodeWatch(watch));
+  await saveModel(watch, path, encodeWatch);
 }
 
 /**

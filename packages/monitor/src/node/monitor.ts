@@ -1,5 +1,5 @@
 import type { Label } from '@shm/core';
-import { parseFile, writeAtomically } from '@shm/io/node';
+import { parseFile, saveModel } from '@shm/io/node';
 import type { Monitor } from '../monitor.js';
 import { decodeMonitor, encodeMonitor, type Restorers } from '../storage.js';
 
@@ -12,7 +12,7 @@ export async function saveMonitor<L extends Label>(
   monitor: Monitor<L>,
   path: string,
 ): Promise<void> {
-  await writeAtomically(path, encodeMonitor(monitor));
+  await saveModel(monitor, path, encodeMonitor);
 }
 
 /**
