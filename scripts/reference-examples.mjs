@@ -1,10 +1,12 @@
 import { existsSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
+import { runInNewContext } from 'node:vm';
 import ts from 'typescript';
 import { root } from './workspace.mjs';
 
 const { options } = ts.getParsedCommandLineOfConfigFile(join(root, 'tsconfig.json'), {}, ts.sys);
-const compile = (files) => ts.createProgram(files, { ...options, noUnusedLocals: false });
+const compile = (files) =>
+  ts.createProgram(files, { ...options, noUnusedLocals: false, noUnusedParameters: false });
 
 export const packageNames = readdirSync(join(root, 'packages'));
 
@@ -39,6 +41,19 @@ export function publicNames() {
   );
 }
 
+/** Turns each line `expression; // literal` into a call that compares the two. */
+const withChecks = (text) =>
+  text.replace(
+    /^(?!const |[ )\]}])(.+); \/\/ (?:Float\d+Array )?(.+)$/gm,
+    (line, expression, comment) => {
+      try {
+        return `stated(${expression}, ${JSON.stringify(runInNewContext(`(${comment})`))});`;
+      } catch {
+        return line;
+      }
+    },
+  );
+
 /** A module that imports what a package's examples name, and exports each as `[name, function]`. */
 export function examplesModule(names, owner) {
   const examples = names
@@ -61,7 +76,10 @@ export function examplesModule(names, owner) {
         `import ${isValue ? '' : 'type '}{ ${name} } from '${specifier}';`,
     ),
     'export default [',
-    ...examples.map(({ name, text }) => `['${name}', async () => {\n${text}\n}],`),
+    ...examples.map(
+      ({ name, text }) =>
+        `['${name}', async (stated: (found: unknown, said: unknown) => void) => {\n${withChecks(text)}\n}],`,
+    ),
     '];',
   ].join('\n');
 }

@@ -9,6 +9,11 @@ const names = publicNames();
 const folder = join(root, 'docs', '.cache');
 const scratch = mkdtempSync(join(tmpdir(), 'shm-examples-'));
 
+const rounded = (part) => (typeof part === 'number' ? Number(part.toPrecision(3)) : part);
+const plain = (value) =>
+  JSON.stringify(value, (_, part) => (ArrayBuffer.isView(part) ? [...part] : rounded(part)));
+const stated = (found, said) => expect(JSON.parse(plain(found))).toEqual(JSON.parse(plain(said)));
+
 beforeAll(() => process.chdir(scratch));
 afterAll(() => {
   process.chdir(root);
@@ -31,11 +36,11 @@ describe.each(packageNames)('the reference of @shm/%s', (owner) => {
 
   test('has examples that type-check', () => expect(typeErrors([file])).toBe(''));
 
-  test('has examples that run', async () => {
+  test('has examples that run, and give the results that they state', async () => {
     const failures = [];
     for (const [name, run] of (await import(file)).default)
       if (!run.toString().includes('redis://'))
-        await run().catch((error) => failures.push(`${name}: ${error.message}`));
+        await run(stated).catch((error) => failures.push(`${name}: ${error.message}`));
     expect(failures).toEqual([]);
   });
 });

@@ -1,7 +1,14 @@
 // Values that the examples of @shm/monitor take as given.
+
 import { createHybridDatabase } from '@shm/generative';
-import { autoregressiveFeatures, fitChannelDetectors, fitMonitor } from '@shm/monitor';
-import { simulateSeasons, simulateTower } from '@shm/sim';
+import {
+  autoregressiveFeatures,
+  fitChannelDetectors,
+  fitImpactLocator,
+  fitMonitor,
+  pretrainImpacts,
+} from '@shm/monitor';
+import { PANEL_CELLS, simulatePanelHits, simulateSeasons, simulateTower } from '@shm/sim';
 import { labels, records } from './core.js';
 
 /** Labelled records from the known condition. */
@@ -33,3 +40,12 @@ export const database = createHybridDatabase({
 
 /** Detectors, briefly trained on `database`. */
 export const detectors = await fitChannelDetectors(database, { epochs: 1, epochSize: 64 });
+
+/** A tap in each cell of the simulated panel. */
+export const taps = simulatePanelHits({ levels: ['high'] });
+
+/** A base, briefly trained on `taps`. */
+export const base = await pretrainImpacts(taps, { area: PANEL_CELLS, steps: 100 });
+
+/** A locator calibrated on `taps`. */
+export const locator = await fitImpactLocator(taps, { area: PANEL_CELLS });

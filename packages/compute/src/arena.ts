@@ -11,7 +11,14 @@ const memoryOf = (bytes: number): WebAssembly.Memory =>
 /** A compiled function over an arena's addresses. */
 export type BoundKernel = (...parameters: number[]) => void;
 
-/** A growing WebAssembly memory of up to 2 GiB, freed by the garbage collector. */
+/**
+ * A growing WebAssembly memory of up to 2 GiB, freed by the garbage collector.
+ *
+ * @example
+ * const arena = new Arena('my kernel');
+ * const address = arena.put(Float64Array.of(1, 2));
+ * arena.doubles(address, 2); // Float64Array [1, 2]
+ */
 export class Arena {
   private memory: WebAssembly.Memory;
   private readonly bound: Map<Kernel, BoundKernel> = new Map();

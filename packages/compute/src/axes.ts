@@ -16,7 +16,12 @@ import { crossProducts, multiply, multiplyTransposed } from './products.js';
 /** Orthonormal directions as rows, and the sum of squares along each, largest first. */
 export type Axes = { readonly directions: Matrix; readonly energies: readonly number[] };
 
-/** Each row, less the mean row. */
+/**
+ * Each row, less the mean row.
+ *
+ * @example
+ * centred(toMatrix([[1], [3]])).data; // Float64Array [-1, 1]
+ */
 export function centred(rows: Matrix): Matrix {
   return standardise(rows, {
     mean: columnMeans(rows),
@@ -24,7 +29,12 @@ export function centred(rows: Matrix): Matrix {
   });
 }
 
-/** Every direction in which `rows` has energy, from the smaller of its two Gram matrices. */
+/**
+ * Every direction in which `rows` has energy, from the smaller of its two Gram matrices.
+ *
+ * @example
+ * const { directions, energies } = axesOf(centred(features));
+ */
 export function axesOf(rows: Matrix): Axes {
   const wide = rows.rows < rows.columns;
   const gram = (wide ? multiplyTransposed : crossProducts)(rows, rows);
@@ -58,7 +68,12 @@ function orthonormalise(basis: Matrix): Matrix {
   return basis;
 }
 
-/** The first `count` of {@link axesOf}, by subspace iteration. */
+/**
+ * The first `count` of {@link axesOf}, by subspace iteration.
+ *
+ * @example
+ * const scores = multiplyTransposed(features, leadingAxes(centred(features), 2).directions);
+ */
 export function leadingAxes(rows: Matrix, count: number): Axes {
   const [random, columns] = [createRandom(), transpose(rows)];
   let basis = mapMatrix(
@@ -72,7 +87,13 @@ export function leadingAxes(rows: Matrix, count: number): Axes {
   return { directions: multiply(kept, basis), energies: energies.slice(0, count) };
 }
 
-/** Each row times `(ridge × I + the scatter that axes describes) ** power`. */
+/**
+ * Each row times `(ridge × I + the scatter that axes describes) ** power`.
+ *
+ * @example
+ * const offsets = centred(features);
+ * const whitened = applyPower(offsets, axesOf(offsets), 1e-6, -0.5);
+ */
 export function applyPower(
   vectors: Matrix,
   { directions, energies }: Axes,

@@ -5,7 +5,7 @@ export { squaredDistances, squaredNorms } from './distances.js';
 export { planComplexFft } from './fft/any-length.js';
 export {
   type Complex,
-  type ComplexOps,
+  ComplexOps,
   complexOps,
   type Precision,
   type Twiddle,

@@ -5,9 +5,11 @@ export type Kernel = () => WebAssembly.Module;
 
 /**
  * Defines a kernel. `build` takes the builder and then one variable for each integer parameter.
+ *
  * @example
  * const copy = defineKernel((fn, from, to) => fn.emit(v128.store(to, 0, v128.load(from))));
- * arena.bind(copy)(0, 16);
+ * const arena = new Arena('a copy');
+ * arena.bind(copy)(arena.put(Float64Array.of(1, 2)), arena.allocate(16));
  */
 export function defineKernel(
   build: (fn: FunctionBuilder, ...parameters: Variable<'i32'>[]) => void,

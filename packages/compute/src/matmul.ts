@@ -22,7 +22,12 @@ const BLOCK_VECTORS = 2;
 const PANEL_ROWS = 64;
 const PANEL_DEPTH = 128;
 
-/** Stores the first `count` lanes of `value`, `stride` elements apart. */
+/**
+ * Stores the first `count` lanes of `value`, `stride` elements apart.
+ *
+ * @example
+ * const threeOnes = defineKernel((fn, to) => emitStore(fn, f32x4, to, 0, f32x4.constant(1), 3));
+ */
 export function emitStore(
   fn: FunctionBuilder,
   lanes: Lanes,
@@ -93,7 +98,19 @@ function emitTiles(
   if (total % block > 0) body(total % block, start);
 }
 
-/** Emits a matrix product specialised to its shapes. It may read a vector past a row of B or C. */
+/**
+ * Emits a matrix product specialised to its shapes. It may read a vector past a row of B or C.
+ *
+ * @example
+ * const product = defineKernel((fn, a, b, c) =>
+ *   emitProduct(fn, f32x4, {
+ *     rows: 8, columns: 8, depth: 8,
+ *     a: { address: a, rowStride: 8, depthStride: 1 },
+ *     b: { address: b, rowStride: 8 },
+ *     c: { address: c, rowStride: 8 },
+ *   }),
+ * );
+ */
 export function emitProduct(fn: FunctionBuilder, lanes: Lanes, product: Product): void {
   const at = (address: Int, elements: Int): Int =>
     fn.integer(i32.add(address, i32.mul(elements, lanes.bytes)));

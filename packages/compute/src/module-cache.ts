@@ -2,7 +2,12 @@ const KEPT = 32;
 
 const recent: { bytes: Uint8Array; module: WebAssembly.Module }[] = [];
 
-/** Compiles `bytes`, or returns the same code from a recent call, which the engine has already optimised. */
+/**
+ * Compiles `bytes`, or returns the same code from a recent call, which the engine has already optimised.
+ *
+ * @example
+ * const module = compileModule(assemble([new FunctionBuilder(0)], { idle: 0 }));
+ */
 export function compileModule(bytes: Uint8Array<ArrayBuffer>): WebAssembly.Module {
   const at = recent.findIndex(
     (entry) =>

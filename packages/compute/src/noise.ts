@@ -23,7 +23,13 @@ const uniformKernel = /* @__PURE__ */ defineKernel((fn, state, to, end) => {
 /** Writes `count` float32 numbers, rounded up to a multiple of four, at `address`. */
 export type NoiseWriter = (address: number, count: number) => void;
 
-/** A stream of uniform numbers on [0, 1) inside an arena, seeded from `random`. */
+/**
+ * A stream of uniform numbers on [0, 1) inside an arena, seeded from `random`.
+ *
+ * @example
+ * const arena = new Arena('noise');
+ * createNoise(arena, createRandom(1))(arena.allocate(4 * 64), 64);
+ */
 export function createNoise(arena: Arena, random: Random): NoiseWriter {
   const state = new Float32Array(24).fill(2 ** -24, 20);
   const words = new Uint32Array(state.buffer).fill(1, 16, 20);

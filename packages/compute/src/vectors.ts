@@ -14,13 +14,29 @@ function defineProduct(conjugate: boolean): Kernel {
   });
 }
 
-/** `(to, from, factors, count)`: `to = from × factors`, on interleaved float64 complex numbers. */
+/**
+ * `(to, from, factors, count)`: `to = from × factors`, on interleaved float64 complex numbers.
+ *
+ * @example
+ * const arena = new Arena('a square');
+ * const z = arena.put(Float64Array.of(1, 1));
+ * arena.bind(multiplySpectrum)(z, z, z, 1);
+ * arena.doubles(z, 2); // Float64Array [0, 2]
+ */
 export const multiplySpectrum: Kernel = /* @__PURE__ */ defineProduct(false);
 
 /** The same with the factors conjugated. */
 export const multiplyConjugate: Kernel = /* @__PURE__ */ defineProduct(true);
 
-/** `(total, a, b, count)`: `total += conj(a) b`, on interleaved float64 complex numbers. */
+/**
+ * `(total, a, b, count)`: `total += conj(a) b`, on interleaved float64 complex numbers.
+ *
+ * @example
+ * const arena = new Arena('a power');
+ * const [total, z] = [arena.allocate(16), arena.put(Float64Array.of(3, 4))];
+ * arena.bind(addCrossSpectrum)(total, z, z, 1);
+ * arena.doubles(total, 1); // Float64Array [25]
+ */
 export const addCrossSpectrum: Kernel = /* @__PURE__ */ defineKernel((fn, total, a, b, count) => {
   const ops = complexOps(fn, 'float64', true);
   fn.until(total, i32.add(total, i32.mul(count, 16)), 16, () => {
@@ -33,6 +49,12 @@ export const addCrossSpectrum: Kernel = /* @__PURE__ */ defineKernel((fn, total,
 /**
  * `(data, window, count, share)`: `data = (data - share × sum(data)) × window` in float64, where
  * `share` is an address. Both lists must be padded with zeros to a multiple of four.
+ *
+ * @example
+ * const arena = new Arena('a segment');
+ * const [data, window, share] = [[1, 2, 3, 6], [1, 1, 1, 1], [1 / 4]].map((list) => arena.put(Float64Array.from(list)));
+ * arena.bind(centreAndWindow)(data, window, 4, share);
+ * arena.doubles(data, 4); // Float64Array [-2, -1, 0, 3]
  */
 export const centreAndWindow: Kernel = /* @__PURE__ */ defineKernel(
   (fn, data, window, count, share) => {

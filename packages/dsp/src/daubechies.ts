@@ -52,7 +52,12 @@ function design(order: number): Float64Array {
   return Float64Array.from(taps, ([re]) => re / gain);
 }
 
-/** The reconstruction filters of `db{order}`, for an order from 1 to 16. */
+/**
+ * The reconstruction filters of `db{order}`, for an order from 1 to 16.
+ *
+ * @example
+ * const { low, high } = daubechiesFilters(4); // 8 taps each
+ */
 export function daubechiesFilters(order: number): {
   readonly low: Float64Array;
   readonly high: Float64Array;
@@ -74,8 +79,9 @@ export interface WaveletOptions {
 
 /**
  * The multi-level Daubechies transform, as `pywt.wavedec`: the approximation, then the details from coarse to fine.
+ *
  * @example
- * const [approximation, ...details] = waveletDecompose(x, { levels: 4 });
+ * const [approximation, ...details] = waveletDecompose(signal, { levels: 4 });
  */
 export function waveletDecompose<I extends Input>(x: I, options: WaveletOptions = {}): Series<I>[] {
   const batch = batchOf('x', x);
@@ -110,7 +116,14 @@ export function waveletDecompose<I extends Input>(x: I, options: WaveletOptions 
   );
 }
 
-/** The inverse of {@link waveletDecompose}, as `pywt.waverec`. Give `length` if the signal's was odd. */
+/**
+ * The inverse of {@link waveletDecompose}, as `pywt.waverec`. Give `length` if the signal's was odd.
+ *
+ * @example
+ * const levels = waveletDecompose(signal, { levels: 4 });
+ * levels[4].fill(0);
+ * const smoothed = waveletReconstruct(levels, { length: signal.length });
+ */
 export function waveletReconstruct<I extends Input>(
   coefficients: readonly I[],
   options: { readonly order?: number; readonly length?: number } = {},

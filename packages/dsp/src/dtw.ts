@@ -97,8 +97,9 @@ function createWarper(a: Batch, b: Batch, options: DtwOptions, keepAll: boolean)
 
 /**
  * The dynamic time warping distance, in memory linear in the lengths. Batches broadcast.
+ *
  * @example
- * dtw(measured, synthetic, { band: 50 });
+ * dtw([0, 1, 2, 2], [0, 0, 1, 2], { band: 2 }); // 0
  */
 export function dtw<X extends Input, Y extends Input>(
   x: X,
@@ -114,7 +115,12 @@ export function dtw<X extends Input, Y extends Input>(
   );
 }
 
-/** The distance of {@link dtw}, and the pairs of sample indices that it matches. */
+/**
+ * The distance of {@link dtw}, and the pairs of sample indices that it matches.
+ *
+ * @example
+ * dtwPath([0, 1], [0, 0, 1]).path; // [[0, 0], [0, 1], [1, 2]]
+ */
 export function dtwPath(
   x: Signal,
   y: Signal,

@@ -122,8 +122,9 @@ export function peaksOf(x: Float64Array, options: PeakOptions): Peak[] {
 
 /**
  * Local maxima in order of position, as `scipy.signal.find_peaks`.
+ *
  * @example
- * findPeaks(power, { prominence: 0.1, spacing: 5 }).map(({ index }) => frequency[index]);
+ * findPeaks([0, 3, 0, 1, 0, 2, 0], { prominence: 2 }).map(({ index }) => index); // [1, 5]
  */
 export function findPeaks<I extends Input>(x: I, options: PeakOptions = {}): Each<I, Peak[]> {
   const batch = batchOf('x', x);

@@ -15,7 +15,12 @@ export type Complex = readonly Vector[];
 /** A factor prepared for `multiply`. */
 export type Twiddle = readonly [Vector, Vector];
 
-/** Emits complex arithmetic for one transform direction. */
+/**
+ * Emits complex arithmetic for one transform direction.
+ *
+ * @example
+ * const double = (ops: ComplexOps, at: Int) => ops.store(at, 0, ops.add(ops.load(at), ops.load(at)));
+ */
 export abstract class ComplexOps {
   protected readonly fn: FunctionBuilder;
   protected readonly lanes: Lanes;
@@ -112,7 +117,15 @@ class InterleavedOps extends ComplexOps {
   }
 }
 
-/** Complex arithmetic on the layout of `precision`. */
+/**
+ * Complex arithmetic on the layout of `precision`.
+ *
+ * @example
+ * const square = defineKernel((fn, at) => {
+ *   const ops = complexOps(fn, 'float64');
+ *   ops.store(at, 0, ops.multiply(ops.load(at), ops.twiddle(at, 0)));
+ * });
+ */
 export function complexOps(
   fn: FunctionBuilder,
   precision: Precision,

@@ -14,10 +14,20 @@ function radicesOf(size: number): number[] | undefined {
   return rest === 1 ? radices : undefined;
 }
 
-/** Whether `size` has no prime factor above 23, so that its FFT needs no longer one. */
+/**
+ * Whether `size` has no prime factor above 23, so that its FFT needs no longer one.
+ *
+ * @example
+ * [1000, 1009].map(isSmooth); // [true, false]
+ */
 export const isSmooth = (size: number): boolean => radicesOf(size) !== undefined;
 
-/** The smallest size of at least `minimum` that is a multiple of 4 with no prime factor above 5. */
+/**
+ * The smallest size of at least `minimum` that is a multiple of 4 with no prime factor above 5.
+ *
+ * @example
+ * fastSize(1009); // 1024
+ */
 export function fastSize(minimum: number): number {
   let best = Infinity;
   for (let five = 1; five < Math.max(minimum, 2); five *= 5) {
@@ -102,6 +112,12 @@ function planPasses(
 /**
  * Plans an FFT whose size has no prime factor above 23 and, in float32, is a multiple of 16.
  * See {@link Precision} for the memory layouts.
+ *
+ * @throws `INVALID_ARGUMENT` for any other size.
+ * @example
+ * const arena = new Arena('an FFT');
+ * const [data, scratch] = [arena.allocate(8 * 64), arena.allocate(8 * 64)];
+ * planFft(arena, 64, 'float32').forward(data, scratch);
  */
 export function planFft(arena: Arena, size: number, precision: Precision): FftPlan {
   const single = precision === 'float32';

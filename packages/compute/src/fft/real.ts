@@ -65,6 +65,12 @@ function planOdd(arena: Arena, size: number): InPlaceFft {
 /**
  * A float64 FFT of any size between `size` real numbers and `floor(size / 2) + 1` interleaved
  * complex ones. The buffer needs room for `size + 2` numbers.
+ *
+ * @example
+ * const arena = new Arena('an FFT');
+ * const data = arena.put(Float64Array.of(1, 1, 1, 1, 0, 0));
+ * planRealFft(arena, 4).forward(data);
+ * arena.doubles(data, 1); // Float64Array [4]
  */
 export function planRealFft(arena: Arena, size: number): InPlaceFft {
   if (size % 2 === 1) return planOdd(arena, size);

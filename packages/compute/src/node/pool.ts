@@ -14,7 +14,14 @@ export interface WorkerPool {
 // The pool sends a function as text. Built from text, no bundler can rewrite its import.
 const CALL = 'return import(url).then((module) => module[name](...values))';
 
-/** A pool of `size` threads; by default, one for each core. */
+/**
+ * A pool of `size` threads; by default, one for each core.
+ *
+ * @example
+ * const pool = createWorkerPool(2);
+ * await pool.call('node:path', 'extname', 'run.tdms'); // '.tdms'
+ * await pool.close();
+ */
 export function createWorkerPool(size: number = availableParallelism()): WorkerPool {
   const pool = workerpool.pool({
     maxWorkers: checkInteger('workers', size, 1, 1024),

@@ -25,7 +25,13 @@ export interface Parcel extends RecordsOptions {
   readonly shape: number[];
 }
 
-/** The records in a {@link Parcel}. */
+/**
+ * The records in a {@link Parcel}.
+ *
+ * @example
+ * // The default export of a worker.
+ * const energies = (parcel: Parcel) => squaredNorms(recordRows(unpackRecords(parcel)));
+ */
 export const unpackRecords = (parcel: Parcel): Records =>
   toRecords(ndarray(parcel.samples, parcel.shape), parcel);
 
@@ -36,6 +42,10 @@ const FEWEST_PARCELS = 4;
 /**
  * Works on runs of records, in order. A large batch goes to threads, which call the default export
  * of `worker` with a {@link Parcel} and `shared`; a small one is given to `here`.
+ *
+ * @example
+ * const worker = new URL('./energies.js', import.meta.url);
+ * const parts = await spreadRecords(records, { worker, shared: null, here: (part) => squaredNorms(recordRows(part)) }, {});
  */
 export async function spreadRecords<T>(
   records: Records,

@@ -2,7 +2,12 @@ import { assemble, FunctionBuilder } from './module.js';
 
 let fused: boolean | undefined;
 
-/** Whether the engine has relaxed SIMD's multiply-add: Node 22 and later do, Node 20 does not. */
+/**
+ * Whether the engine has relaxed SIMD's multiply-add: Node 22 and later do, Node 20 does not.
+ *
+ * @example
+ * const roundings = supportsFusedMultiplyAdd() ? 1 : 2;
+ */
 export function supportsFusedMultiplyAdd(): boolean {
   if (fused === undefined) {
     const probe = new FunctionBuilder(0);

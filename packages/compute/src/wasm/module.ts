@@ -12,7 +12,15 @@ function variable<T extends ValueType>(index: number): Variable<T> {
   return Object.assign([0x20, unsigned(index)], { index });
 }
 
-/** Builds one function of integer parameters, which works on memory and returns nothing. */
+/**
+ * Builds one function of integer parameters, which works on memory and returns nothing.
+ *
+ * @example
+ * const fn = new FunctionBuilder(2);
+ * const [at, end] = fn.parameters;
+ * fn.until(at, end, 16, () => fn.emit(v128.store(at, 0, f32x4.constant(0))));
+ * const clear = assemble([fn], { clear: 0 });
+ */
 export class FunctionBuilder {
   readonly parameters: readonly Variable<'i32'>[];
   private readonly locals: ValueType[] = [];
@@ -75,7 +83,13 @@ export class FunctionBuilder {
   }
 }
 
-/** A module that imports `env.memory` and exports the functions at the given indices. */
+/**
+ * A module that imports `env.memory` and exports the functions at the given indices.
+ *
+ * @example
+ * const bytes = assemble([new FunctionBuilder(0)], { idle: 0 });
+ * new Arena('nothing').instantiate(compileModule(bytes)).idle();
+ */
 export function assemble(
   functions: readonly FunctionBuilder[],
   exports: Readonly<Record<string, number>>,

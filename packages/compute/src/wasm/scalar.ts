@@ -18,7 +18,12 @@ function binary(opcode: number): IntOperation {
   return (a, b) => [int(a), int(b), opcode];
 }
 
-/** Integer arithmetic. `div`, `rem` and `below` take no sign. */
+/**
+ * Integer arithmetic. `div`, `rem` and `below` take no sign.
+ *
+ * @example
+ * const clearNth = defineKernel((fn, list, n) => fn.emit(v128.store(i32.add(list, i32.mul(n, 16)), 0, f32x4.constant(0))));
+ */
 export const i32: Readonly<
   Record<'add' | 'sub' | 'mul' | 'div' | 'rem' | 'and' | 'below', IntOperation>
 > & {

@@ -30,6 +30,12 @@ export interface Bits {
   select(a: Vector, b: Vector, mask: Vector): Vector;
 }
 
+/**
+ * Loads, stores and bitwise operations.
+ *
+ * @example
+ * const negate = defineKernel((fn, at) => fn.emit(v128.store(at, 0, v128.xor(v128.load(at), f32x4.constant(-0)))));
+ */
 export const v128: Bits = {
   load: (base, offset = 0) => access(0, base, offset),
   store: (base, offset, value) => access(11, base, offset, value),
@@ -49,6 +55,12 @@ export interface IntegerLanes {
   toFloat: Unary;
 }
 
+/**
+ * Four 32-bit integer lanes.
+ *
+ * @example
+ * const toFloats = defineKernel((fn, at) => fn.emit(v128.store(at, 0, i32x4.toFloat(v128.load(at)))));
+ */
 export const i32x4: IntegerLanes = {
   add: op(174),
   sub: op(177),
@@ -122,5 +134,18 @@ function lanesOf(bytes: 4 | 8): Lanes {
   };
 }
 
+/**
+ * Four float32 lanes.
+ *
+ * @example
+ * const relu = defineKernel((fn, at) => fn.emit(v128.store(at, 0, f32x4.max(v128.load(at), f32x4.constant(0)))));
+ */
 export const f32x4: Lanes = /* @__PURE__ */ lanesOf(4);
+
+/**
+ * Two float64 lanes.
+ *
+ * @example
+ * const roots = defineKernel((fn, at) => fn.emit(v128.store(at, 0, f64x2.sqrt(v128.load(at)))));
+ */
 export const f64x2: Lanes = /* @__PURE__ */ lanesOf(8);

@@ -25,7 +25,12 @@ function checkFilter(design: Filter): Float64Array | Sections {
   });
 }
 
-/** Filters forwards from rest, as `scipy.signal.lfilter` and `sosfilt`. */
+/**
+ * Filters forwards from rest, as `scipy.signal.lfilter` and `sosfilt`.
+ *
+ * @example
+ * applyFilter([2, 0, 0], [0.5, 0.5]); // Float64Array [1, 1, 0]
+ */
 export function applyFilter<I extends Input>(x: I, filter: Filter): Series<I> {
   const batch = batchOf('x', x);
   const design = checkFilter(filter);
@@ -47,6 +52,8 @@ function defaultPadding(design: Float64Array | Sections): number {
 /**
  * Filters forwards and backwards, which leaves no delay, as `scipy.signal.filtfilt` and `sosfiltfilt`.
  * @param options `padLength`: samples of odd reflection at each end. Default: SciPy's, or as many as the signal allows.
+ * @example
+ * const filtered = filtfilt(records, butterworth({ order: 4, cutoff: 80, sampleRate: 1000 }));
  */
 export function filtfilt<I extends Input>(
   x: I,
@@ -84,7 +91,13 @@ export function filtfilt<I extends Input>(
   });
 }
 
-/** A filter's complex gain at each of `frequencies`, in Hz. */
+/**
+ * A filter's complex gain at each of `frequencies`, in Hz.
+ *
+ * @example
+ * const lowpass = butterworth({ order: 4, cutoff: 100, sampleRate: 1000 });
+ * magnitudeOf(filterResponse(lowpass, [100], { sampleRate: 1000 }))[0].toFixed(3); // '0.707'
+ */
 export function filterResponse(
   filter: Filter,
   frequencies: Signal,

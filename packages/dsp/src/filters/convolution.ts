@@ -85,7 +85,12 @@ function slide<I extends Input>(
   return { values, firstLag: first - b.length + 1, length };
 }
 
-/** Convolution, as `scipy.signal.convolve`. Batches broadcast. */
+/**
+ * Convolution, as `scipy.signal.convolve`. Batches broadcast.
+ *
+ * @example
+ * convolve([1, 2, 3], [1, 1]); // Float64Array [1, 3, 5, 3]
+ */
 export function convolve<X extends Input, Y extends Input>(
   x: X,
   y: Y,
@@ -94,7 +99,13 @@ export function convolve<X extends Input, Y extends Input>(
   return slide<X | Y>(x, y, options, false).values;
 }
 
-/** Cross-correlation, as `scipy.signal.correlate`. It peaks at the `lag`, in samples, by which `x` trails `y`. */
+/**
+ * Cross-correlation, as `scipy.signal.correlate`. It peaks at the `lag`, in samples, by which `x` trails `y`.
+ *
+ * @example
+ * const { lag, correlation } = correlate([0, 0, 1], [1, 0, 0]);
+ * lag[argmax(correlation)]; // 2
+ */
 export function correlate<X extends Input, Y extends Input>(
   x: X,
   y: Y,
@@ -104,7 +115,12 @@ export function correlate<X extends Input, Y extends Input>(
   return { lag: new Float64Array(length).map((_, i) => firstLag + i), correlation: values };
 }
 
-/** Smooths with a Gaussian of `sigma` samples, as `scipy.ndimage.gaussian_filter1d`. */
+/**
+ * Smooths with a Gaussian of `sigma` samples, as `scipy.ndimage.gaussian_filter1d`.
+ *
+ * @example
+ * const level = gaussianSmooth(envelope(signal), { sigma: 20 });
+ */
 export function gaussianSmooth<I extends Input>(
   x: I,
   options: { readonly sigma: number },

@@ -84,8 +84,9 @@ export function sectionGain(section: readonly number[], frequency: number): Comp
 /**
  * A Butterworth filter as second-order sections, which stay accurate at any order and bandwidth. Its
  * response is that of `scipy.signal.butter`; a band doubles the order.
+ *
  * @example
- * filtfilt(x, butterworth({ order: 4, cutoff: [49, 51], sampleRate: 44_000 }));
+ * const hum = filtfilt(signal, butterworth({ order: 4, cutoff: [45, 55], sampleRate: 1000 }));
  */
 export function butterworth(options: BandOptions & { readonly order: number }): number[][] {
   const { edges, type } = bandOf(options);

@@ -16,7 +16,12 @@ export function removeTrend(signal: Float64Array, trend: Trend): void {
   for (let i = 0; i < length; i++) signal[i] -= level + slope * (i - middle);
 }
 
-/** Removes the least-squares line (the default) or the mean, as `scipy.signal.detrend`. */
+/**
+ * Removes the least-squares line (the default) or the mean, as `scipy.signal.detrend`.
+ *
+ * @example
+ * detrend([1, 2, 6], { type: 'constant' }); // Float64Array [-2, -1, 3]
+ */
 export function detrend<I extends Input>(
   x: I,
   { type = 'linear' }: { readonly type?: Trend } = {},

@@ -7,7 +7,12 @@ import { workspaceOf } from '../workspace.js';
 import { firwin } from './design.js';
 import { polyphase } from './polyphase.js';
 
-/** Resamples to `length` samples by FFT, as `scipy.signal.resample`. It takes the signal to be periodic. */
+/**
+ * Resamples to `length` samples by FFT, as `scipy.signal.resample`. It takes the signal to be periodic.
+ *
+ * @example
+ * resample(records, { length: 600 }).shape; // [24, 2, 600]
+ */
 export function resample<I extends Input>(x: I, options: { readonly length: number }): Series<I> {
   const batch = batchOf('x', x);
   const length = checkInteger('length', options?.length, 1);
@@ -35,7 +40,12 @@ export interface RatioOptions {
   readonly window?: WindowSpec;
 }
 
-/** Changes the rate by `up / down` with a zero-phase FIR filter, as `scipy.signal.resample_poly`. */
+/**
+ * Changes the rate by `up / down` with a zero-phase FIR filter, as `scipy.signal.resample_poly`.
+ *
+ * @example
+ * resamplePoly(signal, { up: 3, down: 2 }).length; // 1536
+ */
 export function resamplePoly<I extends Input>(x: I, options: RatioOptions): Series<I> {
   const batch = batchOf('x', x);
   const common = gcd(
@@ -61,7 +71,12 @@ export function resamplePoly<I extends Input>(x: I, options: RatioOptions): Seri
   );
 }
 
-/** Keeps every `factor`th sample after a zero-phase low-pass, as `scipy.signal.decimate` with `ftype='fir'`. */
+/**
+ * Keeps every `factor`th sample after a zero-phase low-pass, as `scipy.signal.decimate` with `ftype='fir'`.
+ *
+ * @example
+ * decimate(signal, { factor: 4 }).length; // 256
+ */
 export function decimate<I extends Input>(x: I, options: { readonly factor: number }): Series<I> {
   return resamplePoly(x, {
     up: 1,

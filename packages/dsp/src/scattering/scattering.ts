@@ -92,9 +92,10 @@ function writeFeatures(
 
 /**
  * Plans a wavelet time scattering transform, with the filters and reflect padding of Kymatio 0.4.
+ *
  * @example
- * const scattering = createScattering({ length: 1000, J: 7, Q: 2, sampleRate: 5e6 });
- * scattering.transform(records).shape; // [record, channel, 56, 7]
+ * const scattering = createScattering({ length: 1024, J: 7, Q: 2, sampleRate: 1000 });
+ * const [count, channels, paths, frames] = scattering.transform(records).shape;
  */
 export function createScattering(options: ScatteringOptions): Scattering {
   const length = checkInteger('length', options?.length, 2, 2 ** 28);

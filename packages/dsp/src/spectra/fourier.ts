@@ -89,7 +89,12 @@ function complexTransform<I extends Input>(
   return { re, im };
 }
 
-/** The discrete Fourier transform of real or complex signals of any length, as `numpy.fft.fft`. */
+/**
+ * The discrete Fourier transform of real or complex signals of any length, as `numpy.fft.fft`.
+ *
+ * @example
+ * fft([1, 1, 1, 1]).re; // Float64Array [4, 0, 0, 0]
+ */
 export function fft<I extends Input>(
   x: I | ComplexOf<I>,
   options: FourierOptions = {},
@@ -97,7 +102,12 @@ export function fft<I extends Input>(
   return complexTransform(x, options, 'forward');
 }
 
-/** The inverse of {@link fft}. */
+/**
+ * The inverse of {@link fft}.
+ *
+ * @example
+ * ifft(fft([1, 2, 3, 4])).re; // Float64Array [1, 2, 3, 4]
+ */
 export function ifft<I extends Input>(
   x: I | ComplexOf<I>,
   options: FourierOptions = {},
@@ -120,7 +130,12 @@ export function rfft<I extends Input>(x: I, options: FourierOptions = {}): Compl
   return { re, im };
 }
 
-/** The inverse of {@link rfft}. An odd `length` must be given. */
+/**
+ * The inverse of {@link rfft}. An odd `length` must be given.
+ *
+ * @example
+ * const again = irfft(rfft([1, 2, 3]), { length: 3 });
+ */
 export function irfft<I extends Input>(
   spectrum: ComplexOf<I>,
   options: FourierOptions = {},
@@ -136,7 +151,12 @@ export function irfft<I extends Input>(
   })[0];
 }
 
-/** The frequency in Hz of each bin of {@link rfft}. */
+/**
+ * The frequency in Hz of each bin of {@link rfft}.
+ *
+ * @example
+ * rfftFrequencies(4, 100); // Float64Array [0, 25, 50]
+ */
 export function rfftFrequencies(length: number, sampleRate: number): Float64Array {
   const frequencies = new Float64Array(binCount(checkInteger('length', length, 1)));
   checkPositive('sampleRate', sampleRate);

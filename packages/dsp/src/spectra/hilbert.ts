@@ -39,7 +39,13 @@ function quadratureOf(length: number): (signal: Float64Array) => Float64Array {
   };
 }
 
-/** The analytic signal, as `scipy.signal.hilbert`. */
+/**
+ * The analytic signal, as `scipy.signal.hilbert`.
+ *
+ * @example
+ * const { re, im } = hilbert(signal);
+ * const phase = re.map((value, i) => Math.atan2(im[i], value));
+ */
 export function hilbert<I extends Input>(x: I): ComplexOf<Series<I>> {
   const batch = batchOf('x', x);
   const quadrature = quadratureOf(batch.length);

@@ -29,7 +29,12 @@ function writeBins(
   }
 }
 
-/** The short-time Fourier transform, as `scipy.signal.stft`: zeros past both ends, and no detrending by default. */
+/**
+ * The short-time Fourier transform, as `scipy.signal.stft`: zeros past both ends, and no detrending by default.
+ *
+ * @example
+ * stft(records, { segmentLength: 128 }).re.shape; // [24, 2, 65, 17]
+ */
 export function stft(x: Input, options: SegmentOptions = {}): Stft {
   const batch = batchOf('x', x);
   const segmentation = segmentationOf({ ...options, detrend: options.detrend ?? false }, batch);

@@ -16,8 +16,10 @@ export interface OverFrequency {
 
 /**
  * One-sided power spectral density, as `scipy.signal.welch`.
+ *
  * @example
- * const { frequency, power } = welch(x, { sampleRate: 1666, segmentLength: 4096 });
+ * const { frequency, power } = welch(signal, { sampleRate: 1000, segmentLength: 200 });
+ * frequency[argmax(power)]; // 50
  */
 export function welch<I extends Input>(
   x: I,
@@ -67,7 +69,12 @@ export function mapPairSpectra<I extends Input>(
   return { frequency: segmentation.frequency, results };
 }
 
-/** One-sided cross-spectral density `conj(X) Y`, as `scipy.signal.csd`. Batches broadcast. */
+/**
+ * One-sided cross-spectral density `conj(X) Y`, as `scipy.signal.csd`. Batches broadcast.
+ *
+ * @example
+ * const { frequency, re, im } = crossSpectrum(force, response, { sampleRate: 1000 });
+ */
 export function crossSpectrum<X extends Input, Y extends Input>(
   x: X,
   y: Y,
@@ -88,7 +95,12 @@ export function writeCoherence([xy, xx, yy]: readonly Float64Array[], out: Float
     out[k] = (xy[2 * k] ** 2 + xy[2 * k + 1] ** 2) / xx[2 * k] / yy[2 * k] || 0;
 }
 
-/** Magnitude-squared coherence, as `scipy.signal.coherence`. Batches broadcast. */
+/**
+ * Magnitude-squared coherence, as `scipy.signal.coherence`. Batches broadcast.
+ *
+ * @example
+ * const { frequency, coherence: share } = coherence(force, response, { sampleRate: 1000 });
+ */
 export function coherence<X extends Input, Y extends Input>(
   x: X,
   y: Y,

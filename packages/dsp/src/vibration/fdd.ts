@@ -55,6 +55,8 @@ function dominant(
 /**
  * Frequency-domain decomposition: modes from responses alone, shaped `[..., channel, sample]`.
  * @param options `prominence` is in dB here, by default 10. `segmentLength` defaults to about a sixteenth of the signal.
+ * @example
+ * const { modes } = fdd(responses, { segmentLength: 512 });
  */
 export function fdd(responses: Input, options: SegmentOptions & PickOptions = {}): Fdd {
   const batch = batchOf('responses', responses);

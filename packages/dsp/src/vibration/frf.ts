@@ -49,8 +49,9 @@ export function estimatorOf(
 /**
  * The frequency response from a random or swept test, by Welch's method. Batches broadcast, so one
  * force channel can drive many responses.
+ *
  * @example
- * const { frequency, re, im, coherence } = frf(force, response, { sampleRate: 1666, segmentLength: 8192 });
+ * const { frequency, re, im, coherence } = frf(force, response, { sampleRate: 1000, segmentLength: 1024 });
  */
 export function frf<X extends Input, Y extends Input>(
   force: X,
@@ -70,6 +71,9 @@ export function frf<X extends Input, Y extends Input>(
  * Averages runs, which lie along the first axis, weighting each bin by its coherence. Runs under
  * `minCoherence` (default 0.8) are left out of a bin, unless all are. The result's coherence is the
  * weighted mean, so it shows such bins.
+ *
+ * @example
+ * const { frequency, re, im } = poolFrfs(frf(force, responses, { segmentLength: 1024 }));
  */
 export function poolFrfs(
   runs: Frf<NdArray<Float64Array>>,
@@ -106,7 +110,12 @@ export function poolFrfs(
   return { frequency: runs.frequency, re: pooled[0], im: pooled[1], coherence: pooled[2] };
 }
 
-/** The magnitude of complex values, such as an FRF's. */
+/**
+ * The magnitude of complex values, such as an FRF's.
+ *
+ * @example
+ * magnitudeOf({ re: [3], im: [4] }); // Float64Array [5]
+ */
 export function magnitudeOf<I extends Input>(values: ComplexOf<I>): Series<I> {
   const [re, im] = complexBatches('values', values) as Batch[];
   return collect<I>(re, [re.length], (index, out) => {

@@ -76,8 +76,9 @@ function isDoubleHit(blow: Float64Array, ratio: number): boolean {
 /**
  * The frequency response from a hammer test. Hits lie along the first axis: `force` is `[hit, sample]`
  * or one-channel `Records`, and `response` may have channels. Double hits and overloads are left out.
+ *
  * @example
- * const { frequency, re, im, hits } = hammerFrf(force, response, { exponentialWindow: 0.01 });
+ * const { frequency, re, im, hits } = hammerFrf(blow, ringing, { sampleRate: 1000, exponentialWindow: 0.01 });
  */
 export function hammerFrf(force: Input, response: Input, options: HammerOptions = {}): HammerFrf {
   const [a, b] = [batchOf('force', force), batchOf('response', response)];

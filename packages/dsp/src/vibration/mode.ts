@@ -22,7 +22,12 @@ export function normalisedShape(values: readonly Complex[]): Mode['shape'] {
   };
 }
 
-/** The modal assurance criterion of two real or complex shapes: 1 if they are parallel, 0 if orthogonal. */
+/**
+ * The modal assurance criterion of two real or complex shapes: 1 if they are parallel, 0 if orthogonal.
+ *
+ * @example
+ * mac([1, 0], [0, 1]); // 0
+ */
 export function mac(first: Signal | ComplexOf<Signal>, second: Signal | ComplexOf<Signal>): number {
   const [a, b] = [first, second].map((shape) =>
     're' in shape ? shape : { re: shape, im: new Float64Array(shape.length) },

@@ -70,7 +70,13 @@ function axisOf(frequency: Signal, batch: Batch): Float64Array {
   return signalAt(batchOf('frequency', frequency), 0);
 }
 
-/** The frequency and half-power damping of the peak nearest to `near` Hz, on evenly spaced bins. */
+/**
+ * The frequency and half-power damping of the peak nearest to `near` Hz, on evenly spaced bins.
+ *
+ * @example
+ * const spectrum = frf(force, response, { sampleRate: 1000, segmentLength: 1024 });
+ * const { frequency, damping } = halfPowerDamping(spectrum.frequency, magnitudeOf(spectrum), { near: 80 });
+ */
 export function halfPowerDamping(
   frequency: Signal,
   magnitude: Signal,
@@ -89,8 +95,9 @@ export function halfPowerDamping(
 
 /**
  * Modes by peak picking, from the FRFs of one or more channels.
+ *
  * @example
- * const modes = pickModes(poolFrfs(frf(force, responses, { segmentLength: 8192 })), { count: 4 });
+ * const modes = pickModes(poolFrfs(frf(force, responses, { segmentLength: 1024 })), { count: 1 });
  */
 export function pickModes(
   frfs: OverFrequency & ComplexOf<Input>,
@@ -113,6 +120,9 @@ export function pickModes(
  * Follows modes through magnitude spectra shaped `[condition, frequency]`. Each mode keeps to a band
  * of its own around its frequency in `modes`, at most `maxShift` (default 0.1) of it either way.
  * @returns For each mode, its resonance in each condition; NaN where its band has no peak.
+ * @example
+ * const spectra = rfft(selectChannels(records, ['root']).data.pick(null, 0, null));
+ * const ridges = trackRidges(rfftFrequencies(1024, 1000), magnitudeOf(spectra), { modes: [45], maxShift: 0.2 });
  */
 export function trackRidges(
   frequency: Signal,

@@ -82,8 +82,9 @@ function pickStable(poles: readonly Pole[], orders: number, minStability: number
 /**
  * Covariance-driven stochastic subspace identification: modes from responses alone, shaped
  * `[..., channel, sample]`, picked from the stabilisation diagram with no help.
+ *
  * @example
- * const { modes } = ssi(records, { maxFrequency: 380 });
+ * const { modes } = ssi(responses, { maxFrequency: 200 });
  */
 export function ssi(responses: Input, options: SsiOptions = {}): Ssi {
   const batch = batchOf('responses', responses);

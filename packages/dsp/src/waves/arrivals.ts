@@ -51,8 +51,9 @@ function arrivalIn(signal: Float64Array, method: 'aic' | 'threshold', share: num
 
 /**
  * When a wave first arrives, as a sample index and in seconds; NaN for a flat signal.
+ *
  * @example
- * const { time } = pickArrival(events); // [event, channel]
+ * pickArrival([0, 0, 0, 1, -1, 0], { sampleRate: 100, method: 'threshold' }).time; // 0.03
  */
 export function pickArrival<I extends Input>(
   x: I,

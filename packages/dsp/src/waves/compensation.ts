@@ -18,8 +18,10 @@ export interface Compensated<I extends Input> {
 /**
  * Optimal baseline selection with baseline signal stretch. `baselines` are healthy records at
  * several temperatures, shaped `[baseline, ..., sample]`; each channel picks its own.
+ *
  * @example
- * const { residual } = compensateTemperature(healthyRecords, newRecords);
+ * const baselines = toRecords([[coda]], { sampleRate: 1000 });
+ * const { residual } = compensateTemperature(baselines, applyStretch(baselines, { dvv: -0.002 }));
  */
 export function compensateTemperature<I extends Input>(
   baselines: Signals,

@@ -66,8 +66,10 @@ function markLoud(signal: Float64Array, options: EventOptions, loud: Uint8Array)
 /**
  * Cuts transients out of continuous records. One trigger serves all channels, so differences in
  * arrival time survive. Noise alone gives no events.
+ *
  * @example
- * const events = cutEvents(await readRecords('run.tdms'), { length: 512 });
+ * const run = toRecords([[[...new Float64Array(500), ...ringing]]], { sampleRate: 1000 });
+ * cutEvents(run, { length: 512, level: 1e-3 }).trigger.length; // 1
  */
 export function cutEvents(records: Records, options: EventOptions): Events {
   const batch = batchOf('records', checkRecords('records', records));

@@ -118,8 +118,9 @@ function open(
 
 /**
  * Coda wave interferometry by stretching, refined between grid points. Batches broadcast.
+ *
  * @example
- * const { dvv, correlation, atBound } = stretching(baseline, record, { sampleRate: 5e6 });
+ * stretching(coda, applyStretch(coda, { dvv: -0.002 })).dvv.toFixed(4); // '-0.0020'
  */
 export function stretching<X extends Input, Y extends Input>(
   reference: X,
@@ -158,6 +159,9 @@ export interface MovingStretch {
 /**
  * {@link stretching} in moving windows, with a quality gate.
  * @param options `hop` defaults to a quarter window, and `minCorrelation` to 0.9.
+ * @example
+ * const warmer = applyStretch(coda, { dvv: -0.002 });
+ * const { dvv } = movingStretching(coda, warmer, { sampleRate: 1000, windowLength: 256 });
  */
 export function movingStretching<X extends Input, Y extends Input>(
   reference: X,
@@ -192,7 +196,12 @@ export function movingStretching<X extends Input, Y extends Input>(
   return toEach<X | Y, MovingStretch>(pairs, results);
 }
 
-/** The correlation at each of `steps` (default 201) trial values of dv/v: a row of the correlation-stretch map. */
+/**
+ * The correlation at each of `steps` (default 201) trial values of dv/v: a row of the correlation-stretch map.
+ *
+ * @example
+ * const { dvv, correlation } = stretchMap(coda, applyStretch(coda, { dvv: -0.002 }), { steps: 61 });
+ */
 export function stretchMap<X extends Input, Y extends Input>(
   reference: X,
   current: Y,
@@ -217,7 +226,12 @@ export function stretchMap<X extends Input, Y extends Input>(
   };
 }
 
-/** The signal as it would be after the wave speed changed by `dvv`. What comes from past its end is 0. */
+/**
+ * The signal as it would be after the wave speed changed by `dvv`. What comes from past its end is 0.
+ *
+ * @example
+ * const warmer = applyStretch(coda, { dvv: -0.002 });
+ */
 export function applyStretch<I extends Input>(
   x: I,
   options: { readonly dvv: number; readonly origin?: number },

@@ -75,7 +75,12 @@ function pickAll(
   return { sensors, arrivals };
 }
 
-/** The wave speed in m/s that best explains the arrivals of hits at known `positions`, in mm. */
+/**
+ * The wave speed in m/s that best explains the arrivals of hits at known `positions`, in mm.
+ *
+ * @example
+ * const speed = estimateWaveSpeed(taps.records, { sensors: PANEL.sensors, positions: taps.positions });
+ */
 export function estimateWaveSpeed(
   records: Records,
   options: SensorOptions & { readonly positions: ArrayLike<ArrayLike<number>> },
@@ -96,8 +101,9 @@ export function estimateWaveSpeed(
 /**
  * The classical baseline: for the hit in each record, the `[x, y]` in mm whose distances best
  * explain the arrival times, at one `speed` in m/s in every direction. It searches among the sensors and a little beyond.
+ *
  * @example
- * locateByArrival(records, { sensors, speed: estimateWaveSpeed(taps, { sensors, positions }) });
+ * const [[x, y]] = locateByArrival(taps.records, { sensors: PANEL.sensors, speed: 500 });
  */
 export function locateByArrival(
   records: Records,

@@ -91,8 +91,9 @@ const labelsOf = <C extends Label>({ area, indices }: Placed<C>): C[] =>
 
 /**
  * The offline stage: learns from several hits in each cell of a base structure.
+ *
  * @example
- * const base = await pretrainImpacts({ records, cells, levels }, { area });
+ * const base = await pretrainImpacts(taps, { area: PANEL_CELLS, steps: 100 });
  */
 export async function pretrainImpacts<C extends Label = string, E extends Label = Label>(
   hits: Hits<C, E>,
@@ -143,9 +144,11 @@ async function adaptNetwork<C extends Label>(
 
 /**
  * Calibrates a locator on a structure, from as little as one tap in each cell, or in some of them.
+ *
  * @example
- * const locator = await fitImpactLocator({ records: taps, cells }, { base });
- * for (const { time, cell, x, y, level } of locator.locate(run)) console.log(time, cell, x, y, level);
+ * const locator = await fitImpactLocator({ records: taps.records, cells: taps.cells }, { base, steps: 100 });
+ * const run = simulatePanelRecord([{ time: 0.02, x: 60, y: 20, force: 300 }], { duration: 0.1 });
+ * const [{ time, cell, x, y, level }] = locator.locate(run);
  */
 export async function fitImpactLocator<C extends Label = string, E extends Label = Label>(
   calibration: Hits<C, E>,

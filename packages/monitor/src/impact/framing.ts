@@ -203,6 +203,8 @@ export function chooseFraming(all: readonly Burst[]): Framing {
  * Cuts the hit out of each record, from an eighth of `length` before its onset. One onset serves all
  * channels, so differences in arrival survive. The result suits `pretrainScene` of `@shm/adapt`.
  * @param options Gives `length` samples, each of which averages `step` of the original's. Default step: 1.
+ * @example
+ * alignHits(taps.records, { length: 64, step: 2 }).data.shape; // [36, 4, 64]
  */
 export function alignHits(
   records: Records,

@@ -1,7 +1,12 @@
 import { range } from '@shm/core';
 import type { StiffenedPlate, StiffenerPair } from './modes.js';
 
-/** The monitored area of every scene. Lengths are in mm from its lower left corner. */
+/**
+ * The monitored area of every scene. Lengths are in mm from its lower left corner.
+ *
+ * @example
+ * const [weakest, strongest] = PANEL.forces.high; // 220 and 500
+ */
 export const PANEL = {
   side: 240,
   cellSide: 40,
@@ -22,7 +27,12 @@ export const PANEL = {
 /** A hammer's peak force is below or above 200 N. */
 export type ImpactLevel = keyof typeof PANEL.forces;
 
-/** The 36 cells, with their centres in mm. Letters count along x, and digits along y. */
+/**
+ * The 36 cells, with their centres in mm. Letters count along x, and digits along y.
+ *
+ * @example
+ * PANEL_CELLS[7]; // { label: 'B2', x: 60, y: 60 }
+ */
 export const PANEL_CELLS: readonly {
   readonly label: string;
   readonly x: number;
