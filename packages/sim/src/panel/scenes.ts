@@ -112,9 +112,9 @@ export const SCENES: Readonly<Record<PanelScene, Scene>> = {
   composite: {
     plate: {
       sides: [0.6, 0.48],
-      thickness: 0.001,
-      massPerArea: CARBON[2] * 0.001,
-      rigidity: { x: 8, y: 2.55, mixed: 3.25 },
+      thickness: 0.0009,
+      massPerArea: CARBON[2] * 0.0009,
+      rigidity: { x: 5.83, y: 1.86, mixed: 2.37 },
       stiffeners: [blades(1, 0.06, 0.02, 0.003, CARBON)],
     },
     centre: [0.015, -0.02],
