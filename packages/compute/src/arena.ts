@@ -5,6 +5,9 @@ const PAGE = 65536;
 const CACHE_LINE = 64;
 const LIMIT = 2 ** 31 - PAGE;
 
+/** Past this, a move costs more than plenty of spare room does. */
+const LARGE = 2 ** 24;
+
 const memoryOf = (bytes: number): WebAssembly.Memory =>
   new WebAssembly.Memory({ initial: Math.ceil(Math.min(bytes, LIMIT) / PAGE) });
 
@@ -59,7 +62,7 @@ export class Arena {
       // Growing in place would detach the buffer, after which V8 checks every access to any typed array
       // in the process, at up to half the speed. Untouched pages cost nothing.
       const used = this.f64.subarray(0, address / 8);
-      this.memory = memoryOf(Math.max(2 * end, 16 * PAGE));
+      this.memory = memoryOf(Math.max((end > LARGE ? 8 : 2) * end, 16 * PAGE));
       this.f32 = new Float32Array(this.memory.buffer);
       this.f64 = new Float64Array(this.memory.buffer);
       this.f64.set(used);

@@ -47,32 +47,43 @@ export const addCrossSpectrum: Kernel = /* @__PURE__ */ defineKernel((fn, total,
 });
 
 /**
- * `(data, window, count, share)`: `data = (data - share × sum(data)) × window` in float64, where
- * `share` is an address. Both lists must be padded with zeros to a multiple of four.
+ * `(data, window, count, trend)`: takes a straight line out of float64 `data`, and multiplies the rest by `window`.
+ * Both lists must be padded with zeros to a multiple of four. At `trend` lie `t` at the first two samples, then
+ * `a` and `b`: the line is `a Σ data + b t Σ (t data)`.
  *
  * @example
  * const arena = new Arena('a segment');
- * const [data, window, share] = [[1, 2, 3, 6], [1, 1, 1, 1], [1 / 4]].map((list) => arena.put(Float64Array.from(list)));
- * arena.bind(centreAndWindow)(data, window, 4, share);
+ * const lists = [[1, 2, 3, 6], [1, 1, 1, 1], [-1.5, -0.5, 1 / 4, 0]];
+ * const [data, window, meanOnly] = lists.map((list) => arena.put(Float64Array.from(list)));
+ * arena.bind(centreAndWindow)(data, window, 4, meanOnly);
  * arena.doubles(data, 4); // Float64Array [-2, -1, 0, 3]
  */
 export const centreAndWindow: Kernel = /* @__PURE__ */ defineKernel(
-  (fn, data, window, count, share) => {
+  (fn, data, window, count, trend) => {
+    const { add, sub, mul, constant } = f64x2;
     const end = fn.integer(i32.add(data, i32.mul(count, 8)));
-    const sums = [0, 16].map(() => fn.vector(f64x2.constant(0)));
+    const [total, moment] = [0, 0].map((zero) => fn.vector(constant(zero)));
+    const [two, four, time] = [constant(2), constant(4), v128.load(trend)].map((value) =>
+      fn.vector(value),
+    );
     const cursor = fn.integer(data);
     fn.until(cursor, end, 32, () => {
-      for (const [i, total] of sums.entries())
-        fn.set(total, f64x2.add(total, v128.load(cursor, 16 * i)));
+      const [first, second] = [0, 16].map((offset) => fn.vector(v128.load(cursor, offset)));
+      const both = fn.vector(add(first, second));
+      fn.set(total, add(total, both));
+      fn.set(moment, add(moment, add(mul(both, time), mul(second, two))));
+      fn.set(time, add(time, four));
     });
-    const pair = fn.vector(f64x2.add(sums[0], sums[1]));
-    const centre = fn.vector(
-      f64x2.mul(f64x2.add(pair, f64x2.shuffle(pair, pair, [1, 0])), f64x2.broadcast(share)),
+    const [level, slope] = [total, moment].map((pair, i) =>
+      fn.vector(
+        mul(add(pair, f64x2.shuffle(pair, pair, [1, 0])), f64x2.broadcast(trend, 16 + 8 * i)),
+      ),
     );
+    fn.set(time, v128.load(trend));
     fn.until(data, end, 16, () => {
-      fn.emit(
-        v128.store(data, 0, f64x2.mul(f64x2.sub(v128.load(data), centre), v128.load(window))),
-      );
+      const rest = sub(sub(v128.load(data), level), mul(slope, time));
+      fn.emit(v128.store(data, 0, mul(rest, v128.load(window))));
+      fn.set(time, add(time, two));
       fn.advance(window, 16);
     });
   },

@@ -1,7 +1,7 @@
 import { addCrossSpectrum, centreAndWindow } from '@shm/compute';
 import { checkChoice, checkInteger, dot, range, sum } from '@shm/core';
 import { type Batch, checkFits, rateOf } from '../batch.js';
-import { removeTrend, type Trend } from '../filters/detrend.js';
+import type { Trend } from '../filters/detrend.js';
 import { workspaceOf } from '../workspace.js';
 import { binCount, rfftFrequencies } from './fourier.js';
 import { getWindow, isWindowValues, type WindowSpec } from './windows.js';
@@ -63,7 +63,7 @@ export function segmentCount({ window, hop }: Segmentation, samples: number): nu
   return Math.floor((samples - window.length) / hop) + 1;
 }
 
-const [WINDOW, SHARE, FIRST_FREE] = [0, 1, 2];
+const [WINDOW, TREND, FIRST_FREE] = [0, 1, 2];
 
 /** Returns a function that writes a segment's spectrum to one of `count` slots, and gives its address. */
 export function segmentTransformer(
@@ -72,20 +72,26 @@ export function segmentTransformer(
 ): (signal: Float64Array, start: number, slot: number) => number {
   const space = workspaceOf(size, 'real');
   for (let slot = 0; slot < count; slot++) space.address(FIRST_FREE + slot);
-  const [taper, share] = [
+  const { length } = window;
+  const middle = (length - 1) / 2;
+  const slope = trend === 'linear' && length > 1 ? 12 / (length * (length * length - 1)) : 0;
+  const [taper, line] = [
     space.load(WINDOW, window),
-    space.load(SHARE, Float64Array.of(trend === 'constant' ? 1 / window.length : 0)),
+    space.load(TREND, Float64Array.of(-middle, 1 - middle, trend ? 1 / length : 0, slope)),
   ];
   const applyWindow = space.arena.bind(centreAndWindow);
   const views = range(count).map((slot) => space.view(FIRST_FREE + slot));
   return (signal, start, slot) => {
     const [address, view] = [space.address(FIRST_FREE + slot), views[slot]];
     view.fill(0, window.length).set(signal.subarray(start, start + window.length));
-    if (trend === 'linear') removeTrend(view.subarray(0, window.length), trend);
-    applyWindow(address, taper, window.length, share);
+    applyWindow(address, taper, length, line);
     space.fft.forward(address);
     return address;
   };
+}
+
+function scaleInto(values: Float64Array, memory: Float64Array, from: number, scale: number): void {
+  for (let i = 0; i < values.length; i++) values[i] = scale * memory[from + i];
 }
 
 /** Power per Hz, or the power of a tone at each bin. */
@@ -120,9 +126,9 @@ export function spectraEstimator(
         add(totals[p], spectra[pairs[p][0]], spectra[pairs[p][1]], bins);
     }
     const scale = 2 / gain / count;
-    for (const [p, values] of results.entries()) {
-      for (let i = 0, at = totals[p] >> 3; i < values.length; i++)
-        values[i] = scale * memory[at + i];
+    for (let p = 0; p < results.length; p++) {
+      const values = results[p];
+      scaleInto(values, memory, totals[p] >> 3, scale);
       // Every bin but 0 Hz and Nyquist stands for its negative twin too.
       values[0] /= 2;
       if (size % 2 === 0) values[size] /= 2;

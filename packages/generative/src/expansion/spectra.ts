@@ -1,9 +1,9 @@
 import {
   allocateRecords,
+  checkFiniteRecords,
   checkInteger,
   checkNumber,
   checkPositive,
-  checkRecords,
   copySignal,
   describeValue,
   invalidArgument,
@@ -22,8 +22,8 @@ export type SpectrumGrid = { readonly low: number; readonly high: number; readon
 const PAPER_GRID: SpectrumGrid = { low: 1, high: 15, bins: 141 };
 /** Of the mean power: keeps the log finite at an exact zero. */
 const FLOOR = 1e-12;
-/** The records transformed at once, in samples. */
-const CHUNK_SAMPLES = 2 ** 20;
+/** The samples transformed at once, which stay in cache. */
+const CHUNK_SAMPLES = 2 ** 17;
 
 const LENGTH =
   '([nμucm]?m|in|inch(es)?|mils?|ft|px|pixels?|(milli|centi|micro)?met(er|re)s?|microns?|displacement)';
@@ -92,7 +92,7 @@ function regridder(
  * bandSpectra(records, { low: 5, high: 200, bins: 196 }).shape; // [24, 2, 196]
  */
 export function bandSpectra(records: Records, grid: SpectrumGrid = PAPER_GRID): RecordData {
-  const { data, sampleRate, units } = checkRecords('records', records);
+  const { data, sampleRate, units } = checkFiniteRecords('records', records);
   const [count, channels, length] = data.shape;
   if (grid.high > 0.5005 * sampleRate) {
     throw new ShmError(
@@ -106,16 +106,22 @@ export function bandSpectra(records: Records, grid: SpectrumGrid = PAPER_GRID): 
   );
   const spectra = allocateRecords([count, channels, grid.bins], true);
   const [power, row] = [new Float64Array((length >> 1) + 1), new Float64Array(grid.bins)];
-  const step = Math.ceil(CHUNK_SAMPLES / (channels * length));
-  for (let start = 0; start < count; start += step) {
-    const chunk = data.lo(start, 0, 0).hi(Math.min(step, count - start), channels, length);
-    const powers = welch(
-      { ...records, data: chunk },
-      { segmentLength: length, detrend: 'linear' },
-    ).power;
-    for (let i = 0; i < chunk.shape[0] * channels; i++) {
+  const step = Math.ceil(CHUNK_SAMPLES / length);
+  const [mostRecords, mostChannels] = [
+    Math.max(Math.floor(step / channels), 1),
+    Math.min(step, channels),
+  ];
+  for (let start = 0; start < count * channels; ) {
+    const chunk = data.lo(Math.floor(start / channels), start % channels, 0);
+    const part = chunk.hi(
+      Math.min(mostRecords, chunk.shape[0]),
+      Math.min(mostChannels, chunk.shape[1]),
+      length,
+    );
+    const powers = welch(part, { sampleRate, segmentLength: length, detrend: 'linear' }).power;
+    for (let i = 0; i < part.shape[0] * part.shape[1]; i++, start++) {
       copySignal(powers, i, power);
-      const table = tables.get(orders[i % channels]) ?? [];
+      const table = tables.get(orders[start % channels]) ?? [];
       for (let k = 0; k < row.length; k++) {
         const { first, weights } = table[k];
         let total = 0;
@@ -124,7 +130,7 @@ export function bandSpectra(records: Records, grid: SpectrumGrid = PAPER_GRID): 
       }
       const level = mean(row) || 1;
       for (let k = 0; k < row.length; k++) row[k] = 0.5 * Math.log(row[k] / level + FLOOR);
-      writeCentred(row, spectra.data, (start * channels + i) * grid.bins);
+      writeCentred(row, spectra.data, start * grid.bins);
     }
   }
   return spectra;

@@ -49,16 +49,23 @@ export function takeIn(
     );
   }
   const places = locateChannels(records, layout);
-  const data = allocateRecords([count, places.length, length], false);
-  const kinds = range(count * places.length).map((i) => {
-    const place = places[i % places.length];
-    if (place < 0) return 'missing';
-    const signal = data.data.subarray(i * length, (i + 1) * length) as Float64Array;
-    copySignal(records.data, Math.floor(i / places.length) * given + place, signal);
-    const kind = signalFault(signal);
-    if (kind) signal.fill(0);
-    return kind;
-  });
+  const read = (i: number, signal: Float64Array): Float64Array => {
+    copySignal(
+      records.data,
+      Math.floor(i / places.length) * given + places[i % places.length],
+      signal,
+    );
+    return signal;
+  };
+  const scratch = new Float64Array(length);
+  const kinds = range(count * places.length).map((i) =>
+    places[i % places.length] < 0 ? 'missing' : signalFault(read(i, scratch)),
+  );
+  let { data } = records;
+  if (given !== places.length || places.some((place, c) => place !== c) || kinds.some(Boolean)) {
+    data = allocateRecords([count, places.length, length], false);
+    for (const [i, kind] of kinds.entries()) if (!kind) data.data.set(read(i, scratch), i * length);
+  }
   const units = places.map((place, c) => records.units?.[place] || layout.units?.[c] || '');
   const spectra = bandSpectra({ data, sampleRate: records.sampleRate, units }, grid)
     .data as Float32Array;

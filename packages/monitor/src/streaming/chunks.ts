@@ -26,7 +26,14 @@ export type Chunk =
 export interface Run {
   readonly length: number;
   readonly time?: number;
-  copy(channel: number, first: number, target: Float32Array | Float64Array): void;
+  /** Copies `count` samples of a channel, from `first` on, to the place `at` in `target`. */
+  copy(
+    channel: number,
+    first: number,
+    count: number,
+    target: Float32Array | Float64Array,
+    at: number,
+  ): void;
 }
 
 function runOf(samples: ChunkSamples, time: number | undefined, channelCount: number): Run {
@@ -51,12 +58,11 @@ function runOf(samples: ChunkSamples, time: number | undefined, channelCount: nu
   return {
     length: first.length,
     time: time === undefined ? time : checkNumber('chunk.time', time),
-    copy(channel, from, target): void {
+    copy(channel, from, count, target, at): void {
       const signal = samples[channel];
-      if (signal === null) target.fill(Number.NaN);
-      else if (signal instanceof Float32Array || signal instanceof Float64Array)
-        target.set(signal.subarray(from, from + target.length));
-      else for (let i = 0; i < target.length; i++) target[i] = signal[from + i];
+      if (signal === null) target.fill(Number.NaN, at, at + count);
+      else if (count === signal.length) target.set(signal, at);
+      else for (let i = 0; i < count; i++) target[at + i] = signal[from + i];
     },
   };
 }
@@ -70,8 +76,8 @@ export function runsOf(chunk: Chunk, layout: RecordLayout): Run[] {
     return range(count).map((record) => ({
       length,
       time: chunk.time?.[record],
-      copy: (channel, first, target) =>
-        copySignal(chunk.data, record * channels + channel, target, first),
+      copy: (channel, first, taken, target, at) =>
+        copySignal(chunk.data, record * channels + channel, target.subarray(at, at + taken), first),
     }));
   }
   const { samples, time } = (chunk ?? {}) as Extract<Chunk, { samples: unknown }>;

@@ -46,13 +46,13 @@ export class WindowCutter {
     for (let first = 0; first < run.length; ) {
       const count = Math.min(run.length - first, length - this.filled);
       for (let c = 0, at = this.filled; c < shape[1]; c++, at += length)
-        run.copy(c, first, buffer.subarray(at, at + count));
+        run.copy(c, first, count, buffer, at);
       first += count;
       this.filled += count;
       this.received += count;
       if (this.filled < length) return;
       yield this.window(this.timeAt(this.received));
-      buffer.copyWithin(0, hop);
+      if (hop < length) buffer.copyWithin(0, hop);
       this.filled -= hop;
     }
   }

@@ -1,5 +1,5 @@
 import { Arena, createNoise } from '@shm/compute';
-import { mapValues, type Random, sizeOf } from '@shm/core';
+import { mapValues, type Random, sizeOf, sum } from '@shm/core';
 import {
   checkFeed,
   checkUpdate,
@@ -14,7 +14,10 @@ import { compile } from './compile.js';
 import { trace } from './trace.js';
 
 function open(state: Variables, random: Random): Session {
-  const arena = new Arena('the network');
+  const arena = new Arena(
+    'the network',
+    3 * sum(Object.values(state).map(({ data }) => data.byteLength)),
+  );
   const slots = mapValues(state, ({ shape, data }, name) => ({
     shape,
     address: arena.put(checkFeed(name, data, shape)),
