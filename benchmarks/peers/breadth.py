@@ -7,7 +7,7 @@ from scipy import ndimage, signal
 
 
 def peer(name, work):
-    return lambda data: {name: lambda: work(data["x"], data)}
+    return lambda data: {name: lambda: work(data.get("x"), data)}
 
 
 rfft = peer("SciPy", lambda x, _: fourier.rfft(x).real)
@@ -22,6 +22,14 @@ resamplePoly = peer("SciPy", lambda x, _: signal.resample_poly(x, 3, 2, axis=1))
 decimate = peer("SciPy", lambda x, _: signal.decimate(x, 5, ftype="fir"))
 stft = peer("SciPy", lambda x, _: signal.stft(x, 1000)[2].real)
 coherence = peer("SciPy", lambda x, _: signal.coherence(x, x[:, ::-1], 1000)[1])
+crossSpectrum = peer("SciPy", lambda x, _: signal.csd(x, x[:, ::-1], 1000)[1].real)
+correlate = peer("SciPy", lambda x, data: signal.oaconvolve(x, data["taps"][None, ::-1], axes=1))
+irfft = peer("SciPy", lambda x, _: fourier.irfft(x + 1j * x))
+RESONATOR = signal.butter(1, [78, 82], "band", fs=1000, output="sos")
+butterworth = peer("SciPy", lambda _, data: signal.butter(data["order"].item(), [50, 200], "band", fs=1000, output="sos"))
+firwin = peer("SciPy", lambda _, data: signal.firwin(int(data["taps"].item()), 100, fs=1000))
+getWindow = peer("SciPy", lambda _, data: signal.get_window("hann", int(data["length"].item())))
+filterResponse = peer("SciPy", lambda _, data: signal.sosfreqz(RESONATOR, np.arange(data["taps"].item()), fs=1000)[1].real)
 findPeaks = peer("SciPy", lambda x, _: sum(len(signal.find_peaks(row, prominence=3, width=0)[0]) for row in x))
 
 
@@ -34,6 +42,12 @@ def waveletDecompose(data):
     import pywt
 
     return {"PyWavelets": lambda: pywt.wavedec(data["x"], "db4", level=4)[0]}
+
+
+def waveletReconstruct(data):
+    import pywt
+
+    return {"PyWavelets": lambda: pywt.waverec([data["x"], data["x"]], "db4")}
 
 
 def classify(data):

@@ -23,10 +23,6 @@ def peer(module, work):
     return prepare
 
 
-def none(_):
-    raise ImportError("no peer does this")
-
-
 def plot(draw, panels=1):
     def work(library, x, data):
         figure = library.Figure(figsize=(5.4, 4))

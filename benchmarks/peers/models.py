@@ -3,15 +3,11 @@ from inspect import signature
 import numpy as np
 
 
-def none(_):
-    raise ImportError("no library does this work")
-
-
 def peer(name, work):
     """Gives `work` the inputs that its parameters name."""
 
     def prepare(data):
-        # Imported here, so that the many cases with no peer do not wait for them.
+        # Imported here, so that a missing library is reported for its case.
         global linalg, signal, covariance, discriminant_analysis, ensemble, linear_model, metrics, model_selection
         from scipy import linalg, signal
         from sklearn import covariance, discriminant_analysis, ensemble, linear_model, metrics, model_selection

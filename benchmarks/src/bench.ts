@@ -1,10 +1,12 @@
 import { spawnSync } from 'node:child_process';
 import { Argument, program } from 'commander';
 import { byName, printTable, writeJson } from './output.js';
+import { analysis } from './speed/analysis.js';
 import * as breadth from './speed/breadth.js';
 import { data } from './speed/data.js';
 import { predict, scattering, spadaTrial } from './speed/diagnosis.js';
 import * as embedding from './speed/embedding.js';
+import { floors } from './speed/floors.js';
 import * as impact from './speed/impact.js';
 import { type Benchmark, measure, type Row } from './speed/measure.js';
 import { models } from './speed/models.js';
@@ -21,7 +23,7 @@ const BENCHMARKS: Readonly<Record<string, Benchmark>> = {
   data,
   ...signals,
   ...byName({ ...breadth, ...twin, ...impact, ...embedding }),
-  ...byName({ cnnStep, cvaeStep }),
+  ...byName({ cnnStep, cvaeStep, analysis, floors }),
 };
 
 const NAMES = [...Object.keys(BENCHMARKS), 'search'];

@@ -24,6 +24,10 @@ const TRANSFORMS: Readonly<Record<string, (x: NumericArray) => NumericArray>> = 
   decimate: (x) => dsp.decimate(x, { factor: 5 }),
   stft: (x) => dsp.stft(x, { sampleRate }).re,
   coherence: (x) => dsp.coherence(x, x.step(1, -1), { sampleRate }).coherence,
+  correlate: (x) => dsp.correlate(x, taps).correlation,
+  crossSpectrum: (x) => dsp.crossSpectrum(x, x.step(1, -1), { sampleRate }).re,
+  irfft: (x) => dsp.irfft({ re: x, im: x }),
+  waveletReconstruct: (x) => dsp.waveletReconstruct([x, x]),
   waveletDecompose: (x) => dsp.waveletDecompose(x, { levels: 4 })[0],
 };
 

@@ -41,7 +41,7 @@ function* casesOf(
         work,
         peer: `data.${name}`,
         ...(kind === 'checked' && { values: numbersOf }),
-        ...(kind === 'alone' && { peer: 'data.none', inputs: {} }),
+        ...(kind === 'alone' && { peer: undefined, inputs: {} }),
       };
     }
   }
@@ -245,9 +245,7 @@ export async function* data(): AsyncGenerator<Case> {
       simulators(20),
       searching(2000),
     ];
-    for (const cases of small) yield* cases;
-    // The small inputs have warmed the code up.
-    for (const cases of large) for await (const item of cases) yield { ...item, slow: true };
+    for (const cases of [...small, ...large]) yield* cases;
   } finally {
     await rm(folder, { recursive: true });
   }

@@ -11,8 +11,8 @@ import { readArrays, writeAtomically } from '@shm/io/node';
 export interface Case<Result = unknown> {
   readonly name: string;
   work(): Result | Promise<Result>;
-  /** `module.function` in `peers/`. It returns the ways to do the work; the fastest counts. */
-  readonly peer: string;
+  /** `module.function` in `peers/`. It returns the ways to do the work; the fastest counts. Absent where no library does it. */
+  readonly peer?: string;
   readonly inputs: Readonly<Record<string, Writable>>;
   /** A file for the peer, which finds it in SHM_BENCH_FILE. */
   readonly file?: string;
@@ -91,6 +91,7 @@ export async function measure(item: Case): Promise<Row> {
     seconds,
     peerSeconds: null,
   });
+  if (!item.peer) return missing('no library does this');
   const python = process.env.SHM_PYTHON;
   if (!python) return missing('SHM_PYTHON is not set');
   const folder = await mkdtemp(join(tmpdir(), 'shm-bench-'));

@@ -196,12 +196,12 @@ const TABLES: readonly (() => Table | Promise<Table>)[][] = [
 
 export async function* models(): AsyncGenerator<Case> {
   for (const sizes of TABLES) {
-    for (const [isLarge, create] of sizes.entries()) {
+    for (const create of sizes) {
       const { size, inputs = {}, entries } = await create();
       for (const [name, entry] of Object.entries(entries)) {
-        const shared = { name: `${name} ${size}`, quick: true, slow: Boolean(isLarge) };
+        const shared = { name: `${name} ${size}`, quick: true };
         yield typeof entry === 'function'
-          ? { ...shared, work: entry, peer: 'models.none', inputs: {} }
+          ? { ...shared, work: entry, inputs: {} }
           : {
               ...shared,
               work: entry[0],
