@@ -14,6 +14,8 @@ import {
   toMatrix,
   toRecords,
 } from '@shm/core';
+import { encodeModel } from '@shm/io';
+import { decodeImpactLocator } from '@shm/monitor';
 import { PANEL_CELLS, simulatePanelHits, simulatePanelRecord } from '@shm/sim';
 import fc from 'fast-check';
 import { beforeAll, describe, expect, test } from 'vitest';
@@ -309,4 +311,9 @@ describe('on a sheet with five sensors at 1 MHz, tapped off any grid', () => {
     expect(meanError(found, others)).toBeLessThan(8);
     expect(found[0].time).toBeCloseTo(7.0005, 3);
   });
+});
+
+test('a stored locator of another method is refused', () => {
+  const bytes = encodeModel({ kind: 'impact locator', state: { method: 'another' } });
+  expect(() => decodeImpactLocator(bytes)).toThrow('fit it again');
 });

@@ -1,7 +1,20 @@
 import type { Label } from '@shm/core';
+import { ShmError } from '@shm/core';
 import { decodeModel, encodeModel } from '@shm/io';
 import type { ImpactBase } from './fit.js';
 import { createLocator, type ImpactLocator, type LocatorState } from './locator.js';
+
+/** Names how hits are measured. Spectra that were measured in another way would give wrong places, and no error. */
+const METHOD = 'evened field, 30 bands';
+
+function stateOf<T>(bytes: Uint8Array, kind: string): T {
+  const { method, ...state } = decodeModel(bytes, kind) as { method?: string };
+  if (method === METHOD) return state as T;
+  throw new ShmError(
+    'UNSUPPORTED_FORMAT',
+    `the ${kind} measures hits in a way that this version lacks; fit it again`,
+  );
+}
 
 /**
  * A locator as the bytes of a model file.
@@ -12,7 +25,7 @@ import { createLocator, type ImpactLocator, type LocatorState } from './locator.
 export function encodeImpactLocator<C extends Label, E extends Label>({
   state,
 }: ImpactLocator<C, E>): Uint8Array {
-  return encodeModel({ kind: 'impact locator', state });
+  return encodeModel({ kind: 'impact locator', state: { ...state, method: METHOD } });
 }
 
 /**
@@ -24,7 +37,7 @@ export function encodeImpactLocator<C extends Label, E extends Label>({
 export function decodeImpactLocator<C extends Label = Label, E extends Label = Label>(
   bytes: Uint8Array,
 ): ImpactLocator<C, E> {
-  return createLocator(decodeModel(bytes, 'impact locator') as LocatorState<C, E>);
+  return createLocator(stateOf<LocatorState<C, E>>(bytes, 'impact locator'));
 }
 
 /**
@@ -34,7 +47,7 @@ export function decodeImpactLocator<C extends Label = Label, E extends Label = L
  * const bytes = encodeImpactBase(base);
  */
 export function encodeImpactBase(base: ImpactBase): Uint8Array {
-  return encodeModel({ kind: 'impact base', state: base });
+  return encodeModel({ kind: 'impact base', state: { ...base, method: METHOD } });
 }
 
 /**
@@ -46,5 +59,5 @@ export function encodeImpactBase(base: ImpactBase): Uint8Array {
 export function decodeImpactBase<C extends Label = Label, E extends Label = Label>(
   bytes: Uint8Array,
 ): ImpactBase<C, E> {
-  return Object.freeze(decodeModel(bytes, 'impact base') as ImpactBase<C, E>);
+  return Object.freeze(stateOf<ImpactBase<C, E>>(bytes, 'impact base'));
 }
