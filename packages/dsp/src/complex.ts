@@ -19,8 +19,12 @@ export function over([a, b]: Complex, [c, d]: Complex): Complex {
 
 /** `coefficients[0] + coefficients[1] z + …`. */
 export function polynomialAt(coefficients: ArrayLike<number>, z: Complex): Complex {
-  let value: Complex = [0, 0];
-  for (let i = coefficients.length - 1; i >= 0; i--)
-    value = plus(times(value, z), [coefficients[i], 0]);
-  return value;
+  let re = 0;
+  let im = 0;
+  for (let i = coefficients.length - 1; i >= 0; i--) {
+    const next = re * z[0] - im * z[1] + coefficients[i];
+    im = re * z[1] + im * z[0];
+    re = next;
+  }
+  return [re, im];
 }

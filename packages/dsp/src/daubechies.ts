@@ -13,6 +13,7 @@ import {
 } from './complex.js';
 import type { Extension } from './extend.js';
 import { polyphase } from './filters/polyphase.js';
+import { BLOCK } from './filters/stage.js';
 import { collect, type Input, type Series } from './results.js';
 
 /** All roots at once, by Durand and Kerner's iteration. */
@@ -145,20 +146,26 @@ export function waveletReconstruct<I extends Input>(
     );
   }, coarsest.length);
   const [smooth, rough] = [low, high].map((taps) => polyphase(taps, 2, 1));
-  const finer = details.map(({ length }) => new Float64Array(2 * length - low.length + 2));
-  const addend = new Float64Array(Math.max(0, ...finer.map(({ length }) => length)));
+  const finer = details
+    .slice(0, -1)
+    .map(({ length }) => new Float64Array(2 * length - low.length + 2));
+  const addend = new Float64Array(Math.min(BLOCK, full));
   return collect<I>(
     coarsest,
     [checkInteger('length', options.length ?? full, 1, full)],
     (index, out) => {
       let current = coarsest.peek(index);
-      for (const [level, next] of finer.entries()) {
-        smooth(current, low.length - 2, next, 'zero');
-        rough(details[level].peek(index), low.length - 2, addend.subarray(0, next.length), 'zero');
-        for (let i = 0; i < next.length; i++) next[i] += addend[i];
+      if (details.length === 0) out.set(current.subarray(0, out.length));
+      for (const [level, batch] of details.entries()) {
+        const [next, detail] = [finer[level] ?? out, batch.peek(index)];
+        for (let done = 0; done < next.length; done += BLOCK) {
+          const part = next.subarray(done, done + BLOCK);
+          smooth(current, low.length - 2 + done, part, 'zero');
+          rough(detail, low.length - 2 + done, addend.subarray(0, part.length), 'zero');
+          for (let i = 0; i < part.length; i++) part[i] += addend[i];
+        }
         current = next;
       }
-      out.set(current.subarray(0, out.length));
     },
   )[0];
 }

@@ -1,4 +1,18 @@
 import { Arena, type InPlaceFft, isSmooth, planComplexFft, planRealFft } from '@shm/compute';
+import { ShmError } from '@shm/core';
+
+const MOST_BYTES = 2 ** 31;
+
+/** About what an FFT with two buffers takes. It refuses one past the limit, before any table is filled. */
+export function checkedBytes(size: number, kind: 'real' | 'complex'): number {
+  const isPacked = kind === 'real' && size % 2 === 0;
+  const bytes = size * (isSmooth(size) ? (isPacked ? 36 : 64) : isPacked ? 92 : 160);
+  if (bytes <= MOST_BYTES) return bytes;
+  throw new ShmError(
+    'LIMIT_EXCEEDED',
+    `an FFT of ${size} points needs about ${Math.round(bytes / 2 ** 20)} MiB of working memory; the limit is 2 GiB`,
+  );
+}
 
 /** An FFT of one size, with numbered buffers that it can work in. */
 export class Workspace {
@@ -10,7 +24,7 @@ export class Workspace {
 
   constructor(size: number, kind: 'real' | 'complex') {
     this.capacity = (kind === 'real' ? size : 2 * size) + 4;
-    this.arena = new Arena(`an FFT of ${size} points`, (isSmooth(size) ? 40 : 160) * this.capacity);
+    this.arena = new Arena(`an FFT of ${size} points`, 1.5 * checkedBytes(size, kind));
     this.address(0);
     this.fft = (kind === 'real' ? planRealFft : planComplexFft)(this.arena, size);
   }

@@ -119,3 +119,18 @@ test('peaks among flat stretches have the prominence that walking away from them
     }),
   );
 });
+
+test('a long signal comes back from its wavelets, across blocks', () => {
+  fc.assert(
+    fc.property(between(4000, 9000), between(1, 16), (length, order) => {
+      const levels = dsp.waveletDecompose(noise(length), { order });
+      expect(dsp.waveletReconstruct(levels, { order, length })).toBeAllClose(noise(length), 1e-8);
+    }),
+    { numRuns: 15 },
+  );
+});
+
+test('an FFT past the memory limit is refused by name', () => {
+  for (const length of [40_000_003, 1e8])
+    expect(() => dsp.rfft([1], { length })).toThrow(`an FFT of ${length} points needs about`);
+});

@@ -76,7 +76,7 @@ export function firwin(
 }
 
 /** A section's gain at `frequency`, in cycles per sample. */
-export function sectionGain(section: readonly number[], frequency: number): Complex {
+function sectionGain(section: readonly number[], frequency: number): Complex {
   const delay = polar(1, -2 * Math.PI * frequency);
   return over(polynomialAt(section.slice(0, 3), delay), polynomialAt(section.slice(3), delay));
 }

@@ -1,6 +1,6 @@
 import { checkInteger } from '@shm/core';
 import { batchOf } from '../batch.js';
-import { type Input, mapSignals, type Series } from '../results.js';
+import { checkedSize, type Input, mapSignals, type Series } from '../results.js';
 import { binCount } from '../spectra/fourier.js';
 import type { WindowSpec } from '../spectra/windows.js';
 import { workspaceOf } from '../workspace.js';
@@ -54,6 +54,8 @@ export function resamplePoly<I extends Input>(x: I, options: RatioOptions): Seri
   );
   const [up, down] = [options.up / common, options.down / common];
   if (up === down) return mapSignals<I>(batch, batch.length, (signal, out) => out.set(signal));
+  const length = Math.ceil((batch.length * up) / down);
+  checkedSize([...batch.shape, length]);
   const half = 10 * Math.max(up, down);
   const taps = firwin({
     taps: 2 * half + 1,
@@ -66,9 +68,7 @@ export function resamplePoly<I extends Input>(x: I, options: RatioOptions): Seri
     up,
     down,
   );
-  return mapSignals<I>(batch, Math.ceil((batch.length * up) / down), (signal, out) =>
-    filter(signal, half, out, 'zero'),
-  );
+  return mapSignals<I>(batch, length, (signal, out) => filter(signal, half, out, 'zero'));
 }
 
 /**

@@ -2,7 +2,7 @@ import { addCrossSpectrum, centreAndWindow } from '@shm/compute';
 import { checkChoice, checkInteger, dot, range, sum } from '@shm/core';
 import { type Batch, checkFits, rateOf } from '../batch.js';
 import type { Trend } from '../filters/detrend.js';
-import { workspaceOf } from '../workspace.js';
+import { checkedBytes, workspaceOf } from '../workspace.js';
 import { binCount, rfftFrequencies } from './fourier.js';
 import { getWindow, isWindowValues, type WindowSpec } from './windows.js';
 
@@ -43,7 +43,8 @@ export function segmentationOf(options: SegmentOptions, ...batches: Batch[]): Se
     1,
   );
   checkFits('segmentLength', length, batches[0]);
-  const size = checkInteger('fftLength', options.fftLength ?? length, length, 2 ** 27);
+  const size = checkInteger('fftLength', options.fftLength ?? length, length);
+  checkedBytes(size, 'real');
   return {
     sampleRate,
     window: getWindow(options.window ?? 'hann', length),

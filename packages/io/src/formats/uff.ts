@@ -22,11 +22,15 @@ class Lines extends Cursor {
     return decodeText(this.take(length > 0 ? length : this.remaining)).trimEnd();
   }
 
-  /** The lines before the `-1` that ends a data set. */
-  rest(): string[] {
-    const lines: string[] = [];
-    for (let line = this.line(); !isDelimiter(line); line = this.line()) lines.push(line);
-    return lines;
+  /** The bytes before the `-1` that ends a data set. */
+  rest(): Uint8Array {
+    for (const start = this.position; ; ) {
+      const end = this.position;
+      // Lines of numbers are many, and are passed over without decoding them.
+      const next = this.bytes.indexOf(10, end) + 1;
+      if (next > end + 6 && this.bytes[end + 6] > 32) this.take(next - end);
+      else if (isDelimiter(this.line())) return this.bytes.subarray(start, end);
+    }
   }
 }
 
@@ -49,7 +53,7 @@ function numbersIn(line: string): number[] {
 
 /** @param kind The second line: `58`, or `58b` with its byte order, number format and sizes. */
 function readValues(lines: Lines, kind: readonly string[], isDouble: boolean): Numbers {
-  if (kind[0] === '58') return Float64Array.from(lines.rest().flatMap(numbersIn));
+  if (kind[0] === '58') return new Float64Array(numbersIn(decodeText(lines.rest())));
   if (kind[2] !== '2')
     throw malformed(`its binary UFF data has number format ${kind[2]}; only IEEE 754 (2) is read`);
   const values = decodeNumbers(
