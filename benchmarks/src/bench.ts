@@ -1,4 +1,7 @@
-import { spawnSync } from 'node:child_process';
+import { execFileSync, spawnSync } from 'node:child_process';
+import { mkdtempSync, readFileSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
 import { Argument, program } from 'commander';
 import { byName, printTable, writeJson } from './output.js';
 import { analysis } from './speed/analysis.js';
@@ -38,20 +41,38 @@ program
   .parse();
 
 const names = program.args.length > 0 ? program.args : NAMES;
-const rows: Row[] = names.includes('search') ? [await searchRow()] : [];
 
-// On Linux this holds the engine's helper threads, and the peers, to one core as well.
-const core = /: (\d+)/.exec(
-  spawnSync('taskset', ['-cp', String(process.pid)], { encoding: 'utf8' }).stdout ?? '',
-)?.[1];
-if (core) spawnSync('taskset', ['-acp', core, String(process.pid)]);
-
-for (const name of names.filter((name) => name in BENCHMARKS)) {
+async function runHere(name: string): Promise<Row[]> {
+  if (name === 'search') return [await searchRow()];
+  // On Linux this holds the engine's helper threads, and the peers, to one core as well.
+  const core = /: (\d+)/.exec(
+    spawnSync('taskset', ['-cp', String(process.pid)], { encoding: 'utf8' }).stdout ?? '',
+  )?.[1];
+  if (core) spawnSync('taskset', ['-acp', core, String(process.pid)]);
+  const measured: Row[] = [];
   for await (const item of BENCHMARKS[name]()) {
     console.error(`${item.name}…`);
-    rows.push(await measure(item));
+    measured.push(await measure(item));
+  }
+  return measured;
+}
+
+/** Like each peer, a benchmark gets a fresh process, where no other has filled the heap or deoptimised the code. */
+function runApart(name: string): Row[] {
+  const folder = mkdtempSync(join(tmpdir(), 'shm-bench-'));
+  try {
+    const file = join(folder, 'rows.json');
+    execFileSync(process.execPath, [...process.execArgv, process.argv[1], name, '--json', file], {
+      stdio: ['ignore', 'ignore', 'inherit'],
+    });
+    return JSON.parse(readFileSync(file, 'utf8'));
+  } finally {
+    rmSync(folder, { recursive: true });
   }
 }
+
+const rows = names.length === 1 ? await runHere(names[0]) : names.flatMap(runApart);
+
 const milliseconds = (seconds: number): string => String(Number((1000 * seconds).toPrecision(3)));
 printTable(
   ['benchmark', 'ms', 'peer', 'peer ms', 'ratio'],
