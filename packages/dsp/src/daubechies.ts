@@ -81,6 +81,7 @@ export interface WaveletOptions {
 /**
  * The multi-level Daubechies transform, as `pywt.wavedec`: the approximation, then the details from coarse to fine.
  *
+ * @throws `NON_FINITE` for NaN or Infinity.
  * @example
  * const [approximation, ...details] = waveletDecompose(signal, { levels: 4 });
  */
@@ -120,6 +121,7 @@ export function waveletDecompose<I extends Input>(x: I, options: WaveletOptions 
 /**
  * The inverse of {@link waveletDecompose}, as `pywt.waverec`. Give `length` if the signal's was odd.
  *
+ * @throws `SHAPE_MISMATCH` if the levels do not fit each other under this order.
  * @example
  * const levels = waveletDecompose(signal, { levels: 4 });
  * levels[4].fill(0);

@@ -123,6 +123,7 @@ export function peaksOf(x: Float64Array, options: PeakOptions): Peak[] {
 /**
  * Local maxima in order of position, as `scipy.signal.find_peaks`.
  *
+ * @throws `NON_FINITE` for NaN or Infinity.
  * @example
  * findPeaks([0, 3, 0, 1, 0, 2, 0], { prominence: 2 }).map(({ index }) => index); // [1, 5]
  */

@@ -28,6 +28,7 @@ function checkFilter(design: Filter): Float64Array | Sections {
 /**
  * Filters forwards from rest, as `scipy.signal.lfilter` and `sosfilt`.
  *
+ * @throws `NON_FINITE` for NaN or Infinity.
  * @example
  * applyFilter([2, 0, 0], [0.5, 0.5]); // Float64Array [1, 1, 0]
  */
@@ -52,6 +53,7 @@ function defaultPadding(design: Float64Array | Sections): number {
 /**
  * Filters forwards and backwards, which leaves no delay, as `scipy.signal.filtfilt` and `sosfiltfilt`.
  * @param options `padLength`: samples of odd reflection at each end. Default: SciPy's, or as many as the signal allows.
+ * @throws `NON_FINITE` for NaN or Infinity, and `SHAPE_MISMATCH` if there are more taps than samples.
  * @example
  * const filtered = filtfilt(records, butterworth({ order: 4, cutoff: 80, sampleRate: 1000 }));
  */

@@ -88,6 +88,7 @@ function slide<I extends Input>(
 /**
  * Convolution, as `scipy.signal.convolve`. Batches broadcast.
  *
+ * @throws `NON_FINITE` for NaN or Infinity, and `SHAPE_MISMATCH` if the batches do not broadcast.
  * @example
  * convolve([1, 2, 3], [1, 1]); // Float64Array [1, 3, 5, 3]
  */
@@ -102,6 +103,7 @@ export function convolve<X extends Input, Y extends Input>(
 /**
  * Cross-correlation, as `scipy.signal.correlate`. It peaks at the `lag`, in samples, by which `x` trails `y`.
  *
+ * @throws `NON_FINITE` for NaN or Infinity, and `SHAPE_MISMATCH` if the batches do not broadcast.
  * @example
  * const { lag, correlation } = correlate([0, 0, 1], [1, 0, 0]);
  * lag[argmax(correlation)]; // 2
@@ -118,6 +120,7 @@ export function correlate<X extends Input, Y extends Input>(
 /**
  * Smooths with a Gaussian of `sigma` samples, as `scipy.ndimage.gaussian_filter1d`.
  *
+ * @throws `NON_FINITE` for NaN or Infinity.
  * @example
  * const level = gaussianSmooth(envelope(signal), { sigma: 20 });
  */

@@ -48,6 +48,7 @@ function bandOf({ cutoff, sampleRate, type }: BandOptions): {
 
 /**
  * The taps of a windowed linear-phase filter, as `scipy.signal.firwin`. The window defaults to Hamming.
+ * @throws `INVALID_ARGUMENT` for a cutoff that is not between 0 and the Nyquist frequency.
  * @example
  * const taps = firwin({ taps: 801, cutoff: [0.5, 380], sampleRate: 1666 });
  */
@@ -85,6 +86,7 @@ function sectionGain(section: readonly number[], frequency: number): Complex {
  * A Butterworth filter as second-order sections, which stay accurate at any order and bandwidth. Its
  * response is that of `scipy.signal.butter`; a band doubles the order.
  *
+ * @throws `INVALID_ARGUMENT` for a cutoff that is not between 0 and the Nyquist frequency.
  * @example
  * const hum = filtfilt(signal, butterworth({ order: 4, cutoff: [45, 55], sampleRate: 1000 }));
  */

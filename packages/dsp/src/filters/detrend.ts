@@ -19,6 +19,7 @@ export function removeTrend(signal: Float64Array, trend: Trend): void {
 /**
  * Removes the least-squares line (the default) or the mean, as `scipy.signal.detrend`.
  *
+ * @throws `NON_FINITE` for NaN or Infinity.
  * @example
  * detrend([1, 2, 6], { type: 'constant' }); // Float64Array [-2, -1, 3]
  */

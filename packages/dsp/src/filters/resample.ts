@@ -10,6 +10,7 @@ import { polyphase } from './polyphase.js';
 /**
  * Resamples to `length` samples by FFT, as `scipy.signal.resample`. It takes the signal to be periodic.
  *
+ * @throws `NON_FINITE` for NaN or Infinity, and `LIMIT_EXCEEDED` if the FFT needs over 2 GiB.
  * @example
  * resample(records, { length: 600 }).shape; // [24, 2, 600]
  */
@@ -43,6 +44,7 @@ export interface RatioOptions {
 /**
  * Changes the rate by `up / down` with a zero-phase FIR filter, as `scipy.signal.resample_poly`.
  *
+ * @throws `NON_FINITE` for NaN or Infinity, and `LIMIT_EXCEEDED` for a result of over 2^30 numbers.
  * @example
  * resamplePoly(signal, { up: 3, down: 2 }).length; // 1536
  */
@@ -74,6 +76,7 @@ export function resamplePoly<I extends Input>(x: I, options: RatioOptions): Seri
 /**
  * Keeps every `factor`th sample after a zero-phase low-pass, as `scipy.signal.decimate` with `ftype='fir'`.
  *
+ * @throws `NON_FINITE` for NaN or Infinity.
  * @example
  * decimate(signal, { factor: 4 }).length; // 256
  */

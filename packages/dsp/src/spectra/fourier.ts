@@ -92,6 +92,7 @@ function complexTransform<I extends Input>(
 /**
  * The discrete Fourier transform of real or complex signals of any length, as `numpy.fft.fft`.
  *
+ * @throws `NON_FINITE` for NaN or Infinity, and `LIMIT_EXCEEDED` if the FFT needs over 2 GiB.
  * @example
  * fft([1, 1, 1, 1]).re; // Float64Array [4, 0, 0, 0]
  */
@@ -105,6 +106,7 @@ export function fft<I extends Input>(
 /**
  * The inverse of {@link fft}.
  *
+ * @throws `NON_FINITE` for NaN or Infinity, and `LIMIT_EXCEEDED` if the FFT needs over 2 GiB.
  * @example
  * ifft(fft([1, 2, 3, 4])).re; // Float64Array [1, 2, 3, 4]
  */
@@ -117,6 +119,7 @@ export function ifft<I extends Input>(
 
 /**
  * The `floor(length / 2) + 1` bins of a real signal's transform, as `numpy.fft.rfft`.
+ * @throws `NON_FINITE` for NaN or Infinity, and `LIMIT_EXCEEDED` if the FFT needs over 2 GiB.
  * @example
  * rfft([1, 1, 1, 1]).re; // [4, 0, 0]
  */
@@ -133,6 +136,7 @@ export function rfft<I extends Input>(x: I, options: FourierOptions = {}): Compl
 /**
  * The inverse of {@link rfft}. An odd `length` must be given.
  *
+ * @throws `NON_FINITE` for NaN or Infinity, and `LIMIT_EXCEEDED` if the FFT needs over 2 GiB.
  * @example
  * const again = irfft(rfft([1, 2, 3]), { length: 3 });
  */

@@ -42,6 +42,7 @@ function quadratureOf(length: number): (signal: Float64Array) => Float64Array {
 /**
  * The analytic signal, as `scipy.signal.hilbert`.
  *
+ * @throws `NON_FINITE` for NaN or Infinity, and `LIMIT_EXCEEDED` if the FFT needs over 2 GiB.
  * @example
  * const { re, im } = hilbert(signal);
  * const phase = re.map((value, i) => Math.atan2(im[i], value));
@@ -59,6 +60,7 @@ export function hilbert<I extends Input>(x: I): ComplexOf<Series<I>> {
 /**
  * The magnitude of the analytic signal.
  *
+ * @throws `NON_FINITE` for NaN or Infinity, and `LIMIT_EXCEEDED` if the FFT needs over 2 GiB.
  * @example
  * const peak = Math.max(...envelope(signal));
  */

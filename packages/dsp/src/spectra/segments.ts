@@ -60,7 +60,7 @@ export function segmentationOf(options: SegmentOptions, ...batches: Batch[]): Se
   };
 }
 
-export function segmentCount({ window, hop }: Segmentation, samples: number): number {
+function segmentCount({ window, hop }: Segmentation, samples: number): number {
   return Math.floor((samples - window.length) / hop) + 1;
 }
 

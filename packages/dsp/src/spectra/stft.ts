@@ -32,6 +32,7 @@ function writeBins(
 /**
  * The short-time Fourier transform, as `scipy.signal.stft`: zeros past both ends, and no detrending by default.
  *
+ * @throws `NON_FINITE` for NaN or Infinity, and `SHAPE_MISMATCH` if a segment is longer than the signal.
  * @example
  * stft(records, { segmentLength: 128 }).re.shape; // [24, 2, 65, 17]
  */

@@ -17,6 +17,7 @@ export interface OverFrequency {
 /**
  * One-sided power spectral density, as `scipy.signal.welch`.
  *
+ * @throws `NON_FINITE` for NaN or Infinity, and `SHAPE_MISMATCH` if a segment is longer than the signal.
  * @example
  * const { frequency, power } = welch(signal, { sampleRate: 1000, segmentLength: 200 });
  * frequency[argmax(power)]; // 50
@@ -72,6 +73,7 @@ export function mapPairSpectra<I extends Input>(
 /**
  * One-sided cross-spectral density `conj(X) Y`, as `scipy.signal.csd`. Batches broadcast.
  *
+ * @throws `NON_FINITE` for NaN or Infinity; `SHAPE_MISMATCH` for unequal lengths, or a segment longer than the signals.
  * @example
  * const { frequency, re, im } = crossSpectrum(force, response, { sampleRate: 1000 });
  */
@@ -98,6 +100,7 @@ export function writeCoherence([xy, xx, yy]: readonly Float64Array[], out: Float
 /**
  * Magnitude-squared coherence, as `scipy.signal.coherence`. Batches broadcast.
  *
+ * @throws `NON_FINITE` for NaN or Infinity; `SHAPE_MISMATCH` for unequal lengths, or a segment longer than the signals.
  * @example
  * const { frequency, coherence: share } = coherence(force, response, { sampleRate: 1000 });
  */

@@ -49,6 +49,7 @@ export type WindowSpec = WindowName | readonly ['kaiser' | 'tukey' | 'gaussian',
 
 /**
  * A window, as `scipy.signal.get_window`: periodic, for spectra, unless `symmetric` (MATLAB's default).
+ * @throws `INVALID_ARGUMENT` for an unknown name, and `SHAPE_MISMATCH` for values of another length.
  * @example
  * getWindow(['kaiser', 8], 256);
  */

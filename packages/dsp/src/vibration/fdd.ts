@@ -55,6 +55,7 @@ function dominant(
 /**
  * Frequency-domain decomposition: modes from responses alone, shaped `[..., channel, sample]`.
  * @param options `prominence` is in dB here, by default 10. `segmentLength` defaults to about a sixteenth of the signal.
+ * @throws `NON_FINITE` for NaN or Infinity, and `SHAPE_MISMATCH` if a segment is longer than the signal.
  * @example
  * const { modes } = fdd(responses, { segmentLength: 512 });
  */

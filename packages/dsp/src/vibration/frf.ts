@@ -50,6 +50,7 @@ export function estimatorOf(
  * The frequency response from a random or swept test, by Welch's method. Batches broadcast, so one
  * force channel can drive many responses.
  *
+ * @throws `NON_FINITE` for NaN or Infinity; `SHAPE_MISMATCH` for unequal lengths, or a segment longer than the signals.
  * @example
  * const { frequency, re, im, coherence } = frf(force, response, { sampleRate: 1000, segmentLength: 1024 });
  */

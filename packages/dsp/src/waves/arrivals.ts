@@ -52,6 +52,7 @@ function arrivalIn(signal: Float64Array, method: 'aic' | 'threshold', share: num
 /**
  * When a wave first arrives, as a sample index and in seconds; NaN for a flat signal.
  *
+ * @throws `NON_FINITE` for NaN or Infinity.
  * @example
  * pickArrival([0, 0, 0, 1, -1, 0], { sampleRate: 100, method: 'threshold' }).time; // 0.03
  */

@@ -19,6 +19,7 @@ export interface Compensated<I extends Input> {
  * Optimal baseline selection with baseline signal stretch. `baselines` are healthy records at
  * several temperatures, shaped `[baseline, ..., sample]`; each channel picks its own.
  *
+ * @throws `NON_FINITE` for NaN or Infinity, and `SHAPE_MISMATCH` for a window longer than the signals.
  * @example
  * const baselines = toRecords([[coda]], { sampleRate: 1000 });
  * const { residual } = compensateTemperature(baselines, applyStretch(baselines, { dvv: -0.002 }));

@@ -67,6 +67,7 @@ function markLoud(signal: Float64Array, options: EventOptions, loud: Uint8Array)
  * Cuts transients out of continuous records. One trigger serves all channels, so differences in
  * arrival time survive. Noise alone gives no events.
  *
+ * @throws `NON_FINITE` for NaN or Infinity, and `SHAPE_MISMATCH` if an event is longer than the records.
  * @example
  * const run = toRecords([[[...new Float64Array(500), ...ringing]]], { sampleRate: 1000 });
  * cutEvents(run, { length: 512, level: 1e-3 }).trigger.length; // 1

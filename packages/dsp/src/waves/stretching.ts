@@ -119,6 +119,7 @@ function open(
 /**
  * Coda wave interferometry by stretching, refined between grid points. Batches broadcast.
  *
+ * @throws `NON_FINITE` for NaN or Infinity, and `SHAPE_MISMATCH` for a window longer than the signals.
  * @example
  * stretching(coda, applyStretch(coda, { dvv: -0.002 })).dvv.toFixed(4); // '-0.0020'
  */
@@ -159,6 +160,7 @@ export interface MovingStretch {
 /**
  * {@link stretching} in moving windows, with a quality gate.
  * @param options `hop` defaults to a quarter window, and `minCorrelation` to 0.9.
+ * @throws `NON_FINITE` for NaN or Infinity, and `SHAPE_MISMATCH` for a window longer than the signals.
  * @example
  * const warmer = applyStretch(coda, { dvv: -0.002 });
  * const { dvv } = movingStretching(coda, warmer, { sampleRate: 1000, windowLength: 256 });
@@ -199,6 +201,7 @@ export function movingStretching<X extends Input, Y extends Input>(
 /**
  * The correlation at each of `steps` (default 201) trial values of dv/v: a row of the correlation-stretch map.
  *
+ * @throws `NON_FINITE` for NaN or Infinity, and `SHAPE_MISMATCH` for a window longer than the signals.
  * @example
  * const { dvv, correlation } = stretchMap(coda, applyStretch(coda, { dvv: -0.002 }), { steps: 61 });
  */
@@ -229,6 +232,7 @@ export function stretchMap<X extends Input, Y extends Input>(
 /**
  * The signal as it would be after the wave speed changed by `dvv`. What comes from past its end is 0.
  *
+ * @throws `NON_FINITE` for NaN or Infinity.
  * @example
  * const warmer = applyStretch(coda, { dvv: -0.002 });
  */

@@ -78,6 +78,7 @@ function pickAll(
 /**
  * The wave speed in m/s that best explains the arrivals of hits at known `positions`, in mm.
  *
+ * @throws `NOT_ENOUGH_DATA` for under three sensors, and `NON_FINITE` for a gap.
  * @example
  * const speed = estimateWaveSpeed(taps.records, { sensors: PANEL.sensors, positions: taps.positions });
  */
@@ -102,6 +103,7 @@ export function estimateWaveSpeed(
  * The classical baseline: for the hit in each record, the `[x, y]` in mm whose distances best
  * explain the arrival times, at one `speed` in m/s in every direction. It searches among the sensors and a little beyond.
  *
+ * @throws `NOT_ENOUGH_DATA` for under three sensors, and `NON_FINITE` for a gap.
  * @example
  * const [[x, y]] = locateByArrival(taps.records, { sensors: PANEL.sensors, speed: 500 });
  */

@@ -92,6 +92,7 @@ const labelsOf = <C extends Label>({ area, indices }: Placed<C>): C[] =>
 /**
  * The offline stage: learns from several hits in each cell of a base structure.
  *
+ * @throws `NOT_ENOUGH_DATA` for hits in under two cells, `NON_FINITE` for a gap, and `LIMIT_EXCEEDED` above 1,024 cells.
  * @example
  * const base = await pretrainImpacts(taps, { area: PANEL_CELLS, steps: 100 });
  */
@@ -145,6 +146,7 @@ async function adaptNetwork<C extends Label>(
 /**
  * Calibrates a locator on a structure, from as little as one tap in each cell, or in some of them.
  *
+ * @throws `NOT_ENOUGH_DATA` for hits in under two cells, `NON_FINITE` for a gap, and `LIMIT_EXCEEDED` above 1,024 cells.
  * @example
  * const locator = await fitImpactLocator({ records: taps.records, cells: taps.cells }, { base, steps: 100 });
  * const run = simulatePanelRecord([{ time: 0.02, x: 60, y: 20, force: 300 }], { duration: 0.1 });

@@ -31,6 +31,7 @@ export function encodeImpactLocator<C extends Label, E extends Label>({
 /**
  * The locator in a model file's bytes. Its results are the saved locator's, to the bit.
  *
+ * @throws `MODEL_TRUNCATED`, `MODEL_ALTERED`, `MODEL_TOO_NEW` or `UNSUPPORTED_FORMAT`.
  * @example
  * const impacts = decodeImpactLocator(encodeImpactLocator(locator)).identify(taps.records);
  */
@@ -53,6 +54,7 @@ export function encodeImpactBase(base: ImpactBase): Uint8Array {
 /**
  * The pre-trained base in a model file's bytes.
  *
+ * @throws `MODEL_TRUNCATED`, `MODEL_ALTERED`, `MODEL_TOO_NEW` or `UNSUPPORTED_FORMAT`.
  * @example
  * decodeImpactBase(encodeImpactBase(base)).area.length; // 36
  */
