@@ -39,9 +39,15 @@ export async function* analysis(): AsyncGenerator<Case> {
       movingStretching: () => dsp.movingStretching(coda, warmer, { windowLength: 256 }),
       compensateTemperature: () => dsp.compensateTemperature(coda, warmer),
     };
+    const sizes: Record<string, string> = {
+      butterworth: `order ${channels}`,
+      firwin: `${taps} taps`,
+      getWindow: `${length} samples`,
+      filterResponse: `${taps} frequencies`,
+    };
     for (const [name, work] of Object.entries({ ...matched, ...alone }))
       yield {
-        name: `${name} ${channels} x ${length}`,
+        name: `${name} ${sizes[name] ?? `${channels} x ${length}`}`,
         peer: name in matched ? `breadth.${name}` : undefined,
         inputs: { order: channels, taps, length },
         quick: true,
