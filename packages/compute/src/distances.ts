@@ -21,15 +21,20 @@ export function squaredNorms({ rows, columns, data }: Matrix): Float64Array {
  * `[row of a, row of b]`: the squared distance between every two rows. It works from inner products,
  * so centre rows that lie far from the origin first.
  *
+ * @param bNorms {@link squaredNorms} of `b`, for a caller that meets the same `b` again and again.
  * @example
  * squaredDistances(toMatrix([[0, 0]]), toMatrix([[3, 4], [1, 0]])).data; // Float64Array [25, 1]
  */
-export function squaredDistances(a: Matrix, b: Matrix): Matrix {
-  const [left, right] = [a, b].map(squaredNorms);
+export function squaredDistances(
+  a: Matrix,
+  b: Matrix,
+  bNorms: Float64Array = squaredNorms(b),
+): Matrix {
+  const aNorms = squaredNorms(a);
   const squares = multiplyTransposed(a, b);
   const { data } = squares;
   for (let i = 0, at = 0; i < a.rows; i++)
     for (let j = 0; j < b.rows; j++, at++)
-      data[at] = Math.max(left[i] + right[j] - 2 * data[at], 0);
+      data[at] = Math.max(aNorms[i] + bNorms[j] - 2 * data[at], 0);
   return squares;
 }

@@ -181,8 +181,14 @@ export function studentQuantile(probability: number, freedom: number): number {
   return Math.sqrt(freedom) * Math.tan(angle);
 }
 
-function isConstant(values: ArrayLike<number>): boolean {
-  for (let i = 1; i < values.length; i++) if (values[i] !== values[0]) return false;
+/**
+ * Whether every value equals the first. NaN equals nothing.
+ *
+ * @example
+ * [[2, 2], [2, 3]].map(isConstant); // [true, false]
+ */
+export function isConstant(values: ArrayLike<number>): boolean {
+  for (let i = 0; i < values.length; i++) if (values[i] !== values[0]) return false;
   return true;
 }
 

@@ -1,4 +1,4 @@
-import { centred, squaredDistances } from '@shm/compute';
+import { centred, squaredDistances, squaredNorms } from '@shm/compute';
 import { type Matrix, rowOf } from '@shm/core';
 
 const BLOCK_ROWS = 64;
@@ -11,11 +11,13 @@ export function forEachSquaredDistances(
   // Far from the origin, the expansion of the square would cancel.
   const offsets = centred(points);
   const { columns, data } = offsets;
+  const norms = squaredNorms(offsets);
   for (let first = 0; first < points.rows; first += BLOCK_ROWS) {
     const rows = Math.min(BLOCK_ROWS, points.rows - first);
     const block = squaredDistances(
       { rows, columns, data: data.subarray(first * columns, (first + rows) * columns) },
       offsets,
+      norms,
     );
     for (let r = 0; r < rows; r++) {
       const squares = rowOf(block, r);

@@ -2,6 +2,7 @@ import {
   checkFiniteRecords,
   copySignal,
   firstNonFinite,
+  isConstant,
   type Records,
   range,
   ShmError,
@@ -18,9 +19,6 @@ export interface Fault {
   readonly sample?: number;
 }
 
-export const isFlat = (signal: Float64Array): boolean =>
-  signal.every((value) => value === signal[0]);
-
 /**
  * Every gap, and every flat signal outside the channels listed in `flatChannels`.
  * @example
@@ -32,7 +30,7 @@ export function findFaults(records: Records, flatChannels: readonly number[] = [
   eachSignal(records, (signal, record, channel) => {
     const sample = firstNonFinite(signal);
     if (sample >= 0) faults.push({ record, channel, kind: 'gap', sample });
-    else if (isFlat(signal) && !flatChannels.includes(channel))
+    else if (isConstant(signal) && !flatChannels.includes(channel))
       faults.push({ record, channel, kind: 'flat' });
   });
   return faults;
@@ -49,7 +47,7 @@ export function alwaysFlat(records: Records): number[] {
   return range(channels).filter((channel) =>
     range(count).every((record) => {
       copySignal(records.data, record * channels + channel, signal);
-      return isFlat(signal);
+      return isConstant(signal);
     }),
   );
 }

@@ -1,12 +1,12 @@
 import { checkInteger, checkPositive, firstNonFinite, invalidArgument } from '@shm/core';
 import { batchOf, checkFits, type Signal, signalAt } from '../batch.js';
-import { type Complex, over, polar, polynomialAt, times } from '../complex.js';
 import { readExtended } from '../extend.js';
 import { type Input, mapSignals, type Series } from '../results.js';
 import type { ComplexOf } from '../spectra/fourier.js';
 import { startCascade } from './cascade.js';
 import { convolveInto, convolverOf } from './convolution.js';
 import type { Sections } from './design.js';
+import { gainOf } from './design.js';
 
 /** FIR taps, or second-order sections. */
 export type Filter = Signal | Sections;
@@ -107,16 +107,10 @@ export function filterResponse(
 ): ComplexOf<Float64Array> {
   const design = checkFilter(filter);
   const sampleRate = checkPositive('sampleRate', options?.sampleRate);
-  const fractions =
-    design instanceof Float64Array
-      ? [[design, [1]]]
-      : design.map((section) => [section.slice(0, 3), section.slice(3)]);
+  const gainAt = gainOf(design);
   const [re, im] = [new Float64Array(frequencies.length), new Float64Array(frequencies.length)];
   for (let k = 0; k < re.length; k++) {
-    const z = polar(1, (-2 * Math.PI * frequencies[k]) / sampleRate);
-    let gain: Complex = [1, 0];
-    for (const fraction of fractions)
-      gain = times(gain, over(polynomialAt(fraction[0], z), polynomialAt(fraction[1], z)));
+    const gain = gainAt(frequencies[k] / sampleRate);
     re[k] = gain[0];
     im[k] = gain[1];
   }

@@ -76,10 +76,19 @@ export function firwin(
   return taps.map((tap) => tap / gain);
 }
 
-/** A section's gain at `frequency`, in cycles per sample. */
-function sectionGain(section: readonly number[], frequency: number): Complex {
-  const delay = polar(1, -2 * Math.PI * frequency);
-  return over(polynomialAt(section.slice(0, 3), delay), polynomialAt(section.slice(3), delay));
+/** The gain of taps, or of sections, at a frequency in cycles per sample. */
+export function gainOf(design: Float64Array | Sections): (frequency: number) => Complex {
+  const fractions =
+    design instanceof Float64Array
+      ? [[design, [1]]]
+      : design.map((section) => [section.slice(0, 3), section.slice(3)]);
+  return (frequency) => {
+    const delay = polar(1, -2 * Math.PI * frequency);
+    let gain: Complex = [1, 0];
+    for (const fraction of fractions)
+      gain = times(gain, over(polynomialAt(fraction[0], delay), polynomialAt(fraction[1], delay)));
+    return gain;
+  };
 }
 
 /**
@@ -124,7 +133,7 @@ export function butterworth(options: BandOptions & { readonly order: number }): 
             : [1, 2 * sign, 1];
     const section = [...zeros, 1, -plus(p, q)[0], times(p, q)[0]];
     const gain = magnitude(
-      sectionGain(section, type === 'bandpass' ? centre : type === 'highpass' ? 0.5 : 0),
+      gainOf([section])(type === 'bandpass' ? centre : type === 'highpass' ? 0.5 : 0),
     );
     return section.map((value, i) => (i < 3 ? value / gain : value));
   });

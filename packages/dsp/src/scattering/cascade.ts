@@ -1,5 +1,5 @@
 import { Arena, type FftPlan, planFft } from '@shm/compute';
-import { mean, range, ShmError, standardDeviation } from '@shm/core';
+import { isConstant, mean, range, ShmError, standardDeviation } from '@shm/core';
 import { wrap } from '../extend.js';
 import type { Design } from './design.js';
 import { bandOf, lowPassTaps, type Wavelet } from './filters.js';
@@ -35,7 +35,7 @@ interface Filter {
 }
 
 function normalisationOf(signal: Float64Array): Normalisation {
-  if (signal.every((value) => value === signal[0])) return { offset: signal[0], scale: 0 };
+  if (isConstant(signal)) return { offset: signal[0], scale: 0 };
   const scale = standardDeviation(signal);
   if (scale < 1e30) return { offset: mean(signal), scale };
   throw new ShmError(

@@ -17,16 +17,18 @@ export interface FourierOptions {
 
 export const binCount = (size: number): number => Math.floor(size / 2) + 1;
 
-/** Splits interleaved complex numbers, times `scale`, into two arrays. */
+/** Splits `count` interleaved complex numbers, times `scale`, into two arrays from their place `at`. */
 export function splitComplex(
   values: Float64Array,
   re: Float64Array,
   im: Float64Array,
   scale: number = 1,
+  at: number = 0,
+  count: number = re.length,
 ): void {
-  for (let k = 0; k < re.length; k++) {
-    re[k] = scale * values[2 * k];
-    im[k] = scale * values[2 * k + 1];
+  for (let k = 0; k < count; k++) {
+    re[at + k] = scale * values[2 * k];
+    im[at + k] = scale * values[2 * k + 1];
   }
 }
 

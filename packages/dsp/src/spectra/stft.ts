@@ -5,6 +5,7 @@ import { readExtended } from '../extend.js';
 import { checkedSize, type Input } from '../results.js';
 import { workspaceOf } from '../workspace.js';
 import type { ComplexOf } from './fourier.js';
+import { splitComplex } from './fourier.js';
 import { type SegmentOptions, segmentationOf, segmentTransformer } from './segments.js';
 import type { OverFrequency } from './welch.js';
 
@@ -12,21 +13,6 @@ import type { OverFrequency } from './welch.js';
 export interface Stft extends OverFrequency, ComplexOf<NdArray<Float64Array>> {
   /** The middle of each segment, in seconds. */
   readonly time: Float64Array;
-}
-
-function writeBins(
-  memory: Float64Array,
-  from: number,
-  bins: number,
-  scale: number,
-  re: Float64Array,
-  im: Float64Array,
-  at: number,
-): void {
-  for (let k = 0; k < bins; k++) {
-    re[at + k] = scale * memory[from + 2 * k];
-    im[at + k] = scale * memory[from + 2 * k + 1];
-  }
 }
 
 /**
@@ -55,7 +41,7 @@ export function stft(x: Input, options: SegmentOptions = {}): Stft {
         start >= 0 && start + window.length <= signal.length
           ? transform(signal, start, 0)
           : transform(readExtended(signal, start, edge, 'zero'), 0, 0);
-      writeBins(arena.f64, spectrum >> 3, bins, scale, re, im, at);
+      splitComplex(arena.doubles(spectrum, 2 * bins), re, im, scale, at, bins);
     }
   }
   const axes = [...range(batch.shape.length), shape.length - 1, shape.length - 2];

@@ -1,4 +1,4 @@
-import { fastSize, multiplyTransposed } from '@shm/compute';
+import { fastSize, multiply, multiplyTransposed } from '@shm/compute';
 import {
   createMatrix,
   createRandom,
@@ -89,7 +89,7 @@ export function leadingSubspace(hankel: Matrix, rank: number): Matrix {
     { assumeSymmetric: true },
   );
   const leading = eigenvectorMatrix.transpose().to2DArray().reverse().slice(0, rank);
-  return multiplyTransposed(toMatrix(leading), transpose(basis));
+  return multiply(toMatrix(leading), basis);
 }
 
 /** Returns the modes of the state-space model of any order up to the subspace's rank. */

@@ -103,7 +103,13 @@ export async function pretrainImpacts<C extends Label = string, E extends Label 
   const placed = placeHits('hits', hits, options.area);
   const { bursts } = usableBursts('hits', hits);
   const framing = chooseFraming(bursts);
-  const levels = hits.levels && levelExamples('hits.levels', bursts, hits.levels, framing);
+  const levels =
+    hits.levels &&
+    levelExamples(
+      'hits.levels',
+      bursts.map((burst) => bandLevels(burst, framing)),
+      hits.levels,
+    );
   const { state } = await pretrainScene(
     { records: networkInput(bursts, framing), labels: labelsOf(placed) },
     {
@@ -174,6 +180,7 @@ export async function fitImpactLocator<C extends Label = string, E extends Label
   const aim = checkNumber('aim', options.aim ?? (calibration.positions ? 0 : spacing / 6), 0);
   const { bursts, flatChannels } = usableBursts('calibration', calibration);
   const framing = base?.framing ?? chooseFraming(bursts);
+  const spectra = bursts.map((burst) => bandLevels(burst, framing));
   return createLocator({
     area,
     sensing,
@@ -188,9 +195,8 @@ export async function fitImpactLocator<C extends Label = string, E extends Label
       ),
     levels: await fitLevels(
       base?.levels,
-      calibration.levels &&
-        levelExamples('calibration.levels', bursts, calibration.levels, framing),
-      floorOf(bursts.map((burst) => bandLevels(burst, framing))),
+      calibration.levels && levelExamples('calibration.levels', spectra, calibration.levels),
+      floorOf(spectra),
       options,
     ),
     arrivals: evidence.includes('arrivals')

@@ -2,6 +2,7 @@ import {
   checkInteger,
   checkRecords,
   firstNonFinite,
+  isConstant,
   mean,
   quantile,
   type Records,
@@ -12,7 +13,6 @@ import {
   toRecords,
 } from '@shm/core';
 import { pickArrival, rfft } from '@shm/dsp';
-import { isFlat } from '../faults.js';
 import { capturesOf } from './channels.js';
 import type { ChannelTiming } from './hits.js';
 
@@ -92,7 +92,7 @@ export function burstsOf(name: string, records: Records, timing: ChannelTiming):
         'NON_FINITE',
         `${name} holds NaN or Infinity at record ${record}, channel ${channel}; leave that record out`,
       );
-    if (signals.every(isFlat))
+    if (signals.every(isConstant))
       throw new ShmError(
         'INVALID_ARGUMENT',
         `${name} is flat at record ${record}, so it holds no hit; leave that record out`,

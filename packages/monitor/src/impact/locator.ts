@@ -4,12 +4,12 @@ import {
   checkLayout,
   checkRecords,
   firstNonFinite,
+  isConstant,
   type Label,
   type RecordLayout,
   type Records,
   range,
 } from '@shm/core';
-import { isFlat } from '../faults.js';
 import { type ArrivalMap, arrivalEvidence } from './arrival-map.js';
 import { type Capture, capturesOf } from './channels.js';
 import { findHits } from './detection.js';
@@ -143,7 +143,8 @@ export function createLocator<C extends Label, E extends Label>(
     const channels = range(signals.length);
     const unusable = channels.filter(
       (c) =>
-        firstNonFinite(signals[c]) >= 0 || (isFlat(signals[c]) && !state.flatChannels.includes(c)),
+        firstNonFinite(signals[c]) >= 0 ||
+        (isConstant(signals[c]) && !state.flatChannels.includes(c)),
     );
     const burst = burstOf(
       signals.map((signal, c) =>

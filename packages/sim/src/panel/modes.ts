@@ -110,13 +110,13 @@ export function stiffenedModes(plate: StiffenedPlate, maxFrequency: number): Pla
     ).values(),
   ].map((terms) => {
     const modes = solve(plate, terms).filter(({ omega }) => omega <= 2 * Math.PI * maxFrequency);
-    return { terms, modes, shapes: modes.map(({ shape }) => shape) };
+    return { terms, modes };
   });
   const unit = 2 / Math.sqrt(sides[0] * sides[1] * massPerArea);
   const sampler =
     (weight: (term: Term) => number) =>
     (x: number, y: number): number[] =>
-      families.flatMap(({ terms, shapes }) => {
+      families.flatMap(({ terms, modes }) => {
         const values = Float64Array.from(
           terms,
           (term) =>
@@ -125,7 +125,7 @@ export function stiffenedModes(plate: StiffenedPlate, maxFrequency: number): Pla
             Math.sin(term.k[0] * (x + sides[0] / 2)) *
             Math.sin(term.k[1] * (y + sides[1] / 2)),
         );
-        return shapes.map((shape) => dot(shape, values));
+        return modes.map(({ shape }) => dot(shape, values));
       });
   return {
     omega: families.flatMap(({ modes }) => modes.map(({ omega }) => omega)),

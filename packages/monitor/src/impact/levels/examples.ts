@@ -9,8 +9,7 @@ import {
   type Random,
   range,
 } from '@shm/core';
-import type { Burst, Framing } from '../framing.js';
-import { BANDS, bandLevels } from './spectrum.js';
+import { BANDS } from './spectrum.js';
 
 /** The band levels of some hits of each energy level. */
 export type LevelExamples<E extends Label> = {
@@ -39,17 +38,14 @@ const MEMORY = 0.8;
 
 export function levelExamples<E extends Label>(
   name: string,
-  bursts: readonly Burst[],
+  spectra: readonly Float64Array[],
   levels: ArrayLike<E>,
-  framing: Framing,
 ): LevelExamples<E> {
   const { classes, indices } = encodeLabels(levels, name);
-  const groups = groupBy(createRandom().shuffled(range(bursts.length)), (hit) => indices[hit]);
+  const groups = groupBy(createRandom().shuffled(range(spectra.length)), (hit) => indices[hit]);
   return {
     classes,
-    spectra: classes.map((_, k) =>
-      pick(bursts, groups.get(k)?.slice(0, KEPT) ?? []).map((burst) => bandLevels(burst, framing)),
-    ),
+    spectra: classes.map((_, k) => pick(spectra, groups.get(k)?.slice(0, KEPT) ?? [])),
   };
 }
 
@@ -64,9 +60,8 @@ export const floorOf = (spectra: readonly Float64Array[]): number =>
 export function changeBetween<E extends Label>(
   base: LevelExamples<E>,
   fresh: LevelExamples<E> | undefined,
-  freshFloor: number,
+  noiseShift: number,
 ): Change {
-  const noiseShift = freshFloor - floorOf(base.spectra.flat());
   if (!fresh) return { shift: 0, noiseShift, doubt: 1, ripple: 1 };
   // The lower half of the bands stands clear of the noise.
   const sizeOf = (levels: Float64Array): number => mean(levels.subarray(0, BANDS / 2));

@@ -57,10 +57,11 @@ export async function fitLevels<E extends Label>(
   const classes = (carried ?? fresh)?.classes ?? [];
   if (classes.length < 2) return undefined;
   const own = classes.map((label) => fresh?.spectra[fresh.classes.indexOf(label)] ?? []);
+  const oldFloor = floorOf(carried?.spectra.flat() ?? []);
   const old = carried && {
     spectra: carried.spectra,
-    floor: floorOf(carried.spectra.flat()),
-    change: changeBetween(carried, fresh, floor),
+    floor: oldFloor,
+    change: changeBetween(carried, fresh, floor - oldFloor),
   };
   // One share for all levels, or the network would tell them by their structure.
   const fewest = Math.min(...own.map(({ length }) => length));

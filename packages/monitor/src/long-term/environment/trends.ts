@@ -1,4 +1,4 @@
-import { leadingAxes, multiply, multiplyTransposed } from '@shm/compute';
+import { crossProducts, leadingAxes, multiply, multiplyTransposed } from '@shm/compute';
 import { type Matrix, mapMatrix, range, selectRows, toLists, toMatrix, transpose } from '@shm/core';
 import { EigenvalueDecomposition, solve } from 'ml-matrix';
 
@@ -26,8 +26,8 @@ export function findTrends(rows: Matrix): Record<TrendMethod, Matrix> {
   const cross = multiply(steps, before);
   const pull = solve(toLists(multiplyTransposed(steps, steps)), toLists(cross), true);
   const { eigenvectorMatrix } = new EigenvalueDecomposition(
-    toLists(multiply(transpose(cross), toMatrix(pull.to2DArray()))),
+    toLists(crossProducts(cross, toMatrix(pull.to2DArray()))),
     { assumeSymmetric: true },
   );
-  return { pca, cointegration: multiply(transpose(toMatrix(eigenvectorMatrix.to2DArray())), pca) };
+  return { pca, cointegration: crossProducts(toMatrix(eigenvectorMatrix.to2DArray()), pca) };
 }
